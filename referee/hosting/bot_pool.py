@@ -59,6 +59,8 @@ class _Resident:
     tournaments: dict[str, Conditions] = field(default_factory=dict)
     """Those that have used it and are not dismissed, by id."""
     claims: int = 0
+    takes_room: bool = False
+    """Set when its turn to start has come. Until then no other bot is stopped for it."""
     started: bool = False
     measured: float = -math.inf
     stopping: trio.Event = field(default_factory=trio.Event)
@@ -135,7 +137,7 @@ class BotPool:
         for resident in residents:
             resident.claims += 1
         if more:
-            self._make_room()
+            self._recount()
         return _Claim(self, specs, residents, self._histories[conditions.tournament_id])
 
     @asynccontextmanager
@@ -273,11 +275,13 @@ class BotPool:
     async def _run(self, resident: _Resident, conditions: Conditions) -> None:
         link, spec = resident.link, resident.spec
         try:
-            # Those that are leaving still hold their memory, and one may be this bot's last run.
-            for other in [] if resident.stopping.is_set() else list(self._leaving):
-                await other.stopped.wait()
             # Hundreds of programs that start at once would all be late.
             await self._starting.acquire()
+            resident.takes_room = True
+            self._make_room()
+            # Those that are leaving still hold their memory, and one may be this bot's last run.
+            for other in [leaving for leaving in self._leaving if leaving.started]:
+                await other.stopped.wait()
             if resident.stopping.is_set():
                 self._starting.release()
                 return
@@ -334,8 +338,9 @@ class BotPool:
     def _make_room(self) -> None:
         """Stop idle bots, the longest idle first, until the others fit."""
         self._recount()
-        if (excess := self._used() - self._memory) > 0:
-            idle = [resident for resident in self._residents.values() if not resident.claims]
+        inside = [resident for resident in self._residents.values() if resident.takes_room]
+        if (excess := sum(resident.size for resident in inside) - self._memory) > 0:
+            idle = [resident for resident in inside if not resident.claims]
             for resident in sorted(idle, key=lambda resident: resident.idle_since):
                 if excess > 0:
                     excess -= resident.size

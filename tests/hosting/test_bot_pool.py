@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from random import Random
+from string import ascii_lowercase
 
 import pytest
 import trio
@@ -197,6 +198,22 @@ async def test_bots_are_counted_at_their_measured_size(autojump_clock, nursery):
     venue.size = lambda bot: BOT_SIZE
     await trio.sleep(2)
     assert len(venue.running) == 3
+
+
+async def test_a_bot_that_waits_to_be_started_puts_no_other_out(autojump_clock, nursery):
+    cup = Cup(venue := Venue(nursery, room=12))
+    venue.size = lambda bot: BOT_SIZE // 8
+    assert await cup.gather(ascii_lowercase) == ascii_lowercase
+    assert (venue.started(), venue.running) == (ascii_lowercase, set(ascii_lowercase))
+
+
+async def test_room_is_not_made_at_the_cost_of_a_later_table_of_the_round(autojump_clock, nursery):
+    cup = Cup(venue := Venue(nursery, room=4))
+    for table in ("ab", "cd"):
+        await cup.play(table)
+        await trio.sleep(1)
+    await cup.play("ef", "ab")
+    assert (venue.started(), venue.running) == ("abcdef", set("abef"))
 
 
 async def test_idle_bots_can_be_stopped_after_a_time(autojump_clock, nursery):
