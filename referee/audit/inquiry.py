@@ -65,10 +65,12 @@ class Inquiry:
     def _add_versions(self, record: record_pb2.Record) -> None:
         origin, match = record.origin, record.id
         debut = Debut(record.started, record.finished, origin.round, match, origin.tournament)
-        for seat in record.seats:
+        for index, seat in enumerate(record.seats):
             self.known.names[seat.bot_id] = seat.name
+            # A match that needed no move of a bot can be over before the bot's version is noted.
+            has_label = seat.version or any(step.seat == index for step in record.steps)
             # A seat that was not played has the hash of whatever the bot was running elsewhere.
-            if seat.result.outcome == record_pb2.OUTCOME_PLAYED:
+            if seat.result.outcome == record_pb2.OUTCOME_PLAYED and has_label:
                 self._examples.setdefault(seat.bot_id, match)
                 debuts = self._debuts[origin.tournament_id, seat.bot_id]
                 version = Version(seat.folder_hash, seat.version)

@@ -256,7 +256,8 @@ class Match:
         self.over.set()
 
     def _outcome(self, seat: Seat) -> record_pb2.Outcome:
-        if not seat.answered:
+        # A plug-in game can end before a seat's first turn, as when all the others fold.
+        if not seat.answered and (seat.saw_cards or seat.forfeit_reason):
             # An absence is not rated, so it must not be open to a bot that has seen a bad hand.
             return record_pb2.OUTCOME_FORFEIT if seat.saw_cards else record_pb2.OUTCOME_ABSENT
         # A bot that goes away after its last move has still played the whole match.

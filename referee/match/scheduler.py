@@ -226,6 +226,9 @@ class MatchScheduler:
             for link, seat in seated:
                 link.announce(seat)
             match.start()
+            if match.over.is_set():
+                # It needed no move. A person is waiting, and is told its end only after its start.
+                await trio.lowlevel.checkpoint()
             await match.over.wait()
             await ledger.finish(match.record)
             counts = True

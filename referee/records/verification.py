@@ -76,7 +76,7 @@ def verify_withheld(record: record_pb2.Record) -> None:
         raise Flaw("it has moves or seeds, and lacks the deal's secret")
     ranked = places([*map(heads_of, results)], outcomes)
     if set(outcomes) - OUTCOME_NAMES.keys() or ranked != [result.place for result in results]:
-        raise Flaw("its places do not follow from its heads and outcomes")
+        raise Flaw("its places do not follow from its scores and outcomes")
     _check_signature(record)
 
 
@@ -240,6 +240,9 @@ def _outcome(own: _Conduct, result: record_pb2.SeatResult) -> str:
     if own.asked:
         # Release 0.1 counted a seat as absent if all its turns had run out of time.
         return "absent" if result.outcome == record_pb2.OUTCOME_ABSENT else "forfeit"
+    if not own.left and result.outcome == record_pb2.OUTCOME_PLAYED:
+        # The game ended before the seat's first turn. Only the referee knows that its bot had come.
+        return "played"
     return "forfeit" if result.reason.startswith(LEFT_AT_FIRST_TURN) else "absent"
 
 

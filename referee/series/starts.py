@@ -23,6 +23,9 @@ class Starts:
                 for step in record.steps
                 if step.HasField("micros") and step.fault.kind != record_pb2.FAULT_KIND_TIMEOUT
             )
+            # A plug-in game can end before a seat's first turn.
+            played = (s for s in record.seats if s.result.outcome == record_pb2.OUTCOME_PLAYED)
+            self._answered.update(seat.name for seat in played)
 
     def missing(self, bots: Iterable[Bot]) -> Bot | None:
         return next((bot for bot in bots if bot.name not in self._answered), None)

@@ -58,6 +58,12 @@ def test_a_new_game_passes_its_tests_and_is_played_by_every_kind_of_bot(tmp_path
     assert "choose an action" in checked.stdout
 
 
+def test_a_person_is_told_of_every_match_that_is_over_before_any_move(tmp_path):
+    game = write_game(tmp_path, "def waiting(self): return []")
+    done = referee("play", game, "human", "human", "--matches", 10)
+    assert done.stderr.count("(you), with -10.25 points") == 20
+
+
 def test_check_says_what_is_wrong_with_a_game(tmp_path):
     done = referee("check", "--game", write_game(tmp_path, FAILS_ON_TWO_SEVENS), status=1)
     assert "FAILED   ends" in done.stdout and "AssertionError: two sevens" in done.stdout
