@@ -145,6 +145,7 @@ def forget_installed_games():
         ("def actions(self, seat): return dict.fromkeys(range(9999), 'x' * 50)", "and labels have"),
         ("def waiting(self): return [2]", "only seats 0 to 1"),
         ("def scores(self): return [1, float('nan')]", "the scores must be 2 numbers"),
+        ("def scores(self): return {0: 5, 1: -5}", "a list by seat, not a dict"),
         ("def apply(self, *_): pass", "must end within 50 moves"),
         ("has_chance = False", "says has_chance = False"),
     ],

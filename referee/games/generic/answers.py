@@ -1,7 +1,7 @@
 """Checks and bounds what a plug-in game returns, so that every turn fits in one message."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from referee.games.generic.model import ChooseAction, GenericView
@@ -81,6 +81,9 @@ def checked_seats(waiting: Sequence[int], seats: int) -> list[int]:
 
 
 def as_heads(scores: Sequence[float], seats: int) -> list[int]:
+    # These would pass for a list of their keys, or for one in any order.
+    if isinstance(scores, Mapping | Set):
+        raise BadAnswer(f"the scores must be a list by seat, not a {type(scores).__name__}")
     if len(scores) != seats or not all(abs(score) <= LARGEST_SCORE for score in scores):
         raise BadAnswer(
             f"the scores must be {seats} numbers within {LARGEST_SCORE:,} of 0, not {scores!r:.100}"
