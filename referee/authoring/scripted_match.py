@@ -17,6 +17,7 @@ from referee.games import (
     View,
 )
 from referee.match import BotLink, Match, MatchPlan, Seat, evidence
+from referee.text import printable
 from referee.v1 import games_pb2, play_pb2
 from referee.wire import MalformedMove, as_field, read_move, to_dict, write_move
 
@@ -49,7 +50,8 @@ class Answer:
         """The view, for a person."""
         view: Any = self.view
         parts = (view if isinstance(view, GenericView) else view._asdict()).items()
-        return "; ".join(f"{key} {_spelled(value)}" for key, value in parts if value != ())
+        words = "; ".join(f"{key} {_spelled(value)}" for key, value in parts if value != ())
+        return printable(words, keep="\n")
 
     def in_words(self, move: Move) -> str:
         """A legal move of this turn. A plug-in's action is only a number, so it gets its label."""

@@ -66,7 +66,7 @@ def _counted_records(path: str) -> Iterator[Result]:
                 continue
             try:
                 result = result_of(record)
-            except (KeyError, ValueError):
+            except (KeyError, ValueError, OverflowError):
                 where = file_position(path, number)
                 raise UserError(f"{where}: the record lacks its rules or its results") from None
             rulings = (

@@ -5,9 +5,12 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import EntryPoint
+from math import inf, nan
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+import trio
 
 from nimmt_bot.house.random import RandomBot
 from nimmt_bot.llm.answer import Unusable, read_answer
@@ -15,24 +18,39 @@ from nimmt_bot.llm.prompt import DEFAULT_PROMPT, write_prompt
 from nimmt_bot.session import Session
 from nimmt_bot.turn import History, Match, Turn
 from referee.audit import audit_file
+from referee.authoring.scripted_match import Answer
+from referee.authoring.tuning.parameters import Parameter
+from referee.authoring.tuning.search import Search
+from referee.authoring.tuning.trials import Budget, play_trials
 from referee.cli import tune
 from referee.cli.options import game_from
 from referee.cli.output.trouble import Troubles
 from referee.config import parse_file
 from referee.errors import UserError
-from referee.games import InvalidRules, PickAction, check_game, make_rules
+from referee.games import (
+    ChooseAction,
+    GenericView,
+    InvalidRules,
+    PickAction,
+    check_game,
+    make_rules,
+)
 from referee.games.generic import loading
 from referee.games.generic.loading import load_game_file
 from referee.games.generic.rules import MissingGame
 from referee.games.registry import is_claimed
 from referee.games.rule_sets import FIRST_SEVEN
-from referee.match import UnsupportedGame, read_hello
+from referee.match import BotSpec, UnsupportedGame, Watcher, read_hello
 from referee.people import ChoosingSeat, Slip
 from referee.records import Flaw, observation, record_line, transcript_lines, verify
+from referee.series import named_bots
+from referee.standings import read_result_files
 from referee.v1 import play_pb2, record_pb2
 from referee.web.frames import finished_match
 from referee.wire import MESSAGE_LIMIT, REVISION, read_rules, read_view, write_rules
 from tests.games.plug_ins import FAILS_ON_TWO_SEVENS, STARTER, play_match, write_game
+from tests.league.club import on_jumping_clock
+from tests.league.venue import TaskVenue
 from tests.test_manual import example
 
 pytestmark = pytest.mark.usefixtures("own_games")
@@ -329,3 +347,34 @@ async def test_a_person_and_a_model_need_none_of_the_games_code(bids):
     assert read_answer('I bid high. {"choice": 7}', asked) == PickAction(7)
     with pytest.raises(Unusable, match="one of the actions on offer"):
         read_answer('{"card": 7}', asked)
+
+
+def test_a_view_stays_text_when_ask_prints_it():
+    view = GenericView({"a\x1b[2J": "x\x07\ny"})
+    answer = Answer(1, view, ChooseAction((0,), ("pass",)), 0, None)
+    assert answer.sight == "a\\x1b[2J x\\x07\ny"
+
+
+@pytest.mark.parametrize("score", [inf, -1e308, nan])
+def test_rate_refuses_a_score_that_no_game_gives(bids, tmp_path, score):
+    record, _ = play_match(bids())
+    record.seats[0].result.score = score
+    (file := tmp_path / "r.jsonl").write_text(record_line(record))
+    with pytest.raises(UserError, match="lacks its rules or its results"):
+        read_result_files([str(file)], {}, None)
+
+
+def test_tuning_goes_on_past_a_trial_whose_every_match_is_void(bids):
+    rules, (bot, other) = bids("def scores(self): 1 / 0"), named_bots(["bot", "other"])
+    search, spec = Search([Parameter("X", 0, 1)], 2, 0), BotSpec("house:random", Path())
+
+    async def main():
+        async with trio.open_nursery() as nursery:
+            venue, budget = TaskVenue(nursery, Watcher()), Budget(2, 1, 1)
+            seated = {"bot": spec, "copies": [bot], "opponents": {other: spec}}
+            terms = {"clock": None, "secret": bytes(32), "on_record": lambda _: trio.sleep(0)}
+            await play_trials(venue, rules, search, budget, **seated, **terms)
+            nursery.cancel_scope.cancel()
+
+    on_jumping_clock(main)
+    assert [trial.share for trial in search.trials] == [0, 0]

@@ -79,12 +79,14 @@ async def play_trials(
                     starts.check(copies)
                 starts.check(opponents)
                 for round, copy in rounds.items():
-                    search.add(Trial(tried[copy], [_share(r, copy) for r in results.pop(round)]))
+                    scored = [_share(result, copy) for result in results.pop(round, [])]
+                    # Values with which a plug-in game fails in every match lose too.
+                    search.add(Trial(tried[copy], scored or [0.0]))
             winner, last = search.winner(), budget.trials + 1
             specs[copies[0]] = with_values(bot, winner.values)
             await venue.play([plans(copies[0], last, budget.retest)], series)
     shares = Shares()
-    for result in results[last]:
+    for result in results.get(last, []):
         shares.add(result)
     return winner, shares.of(copies[0].name)
 
