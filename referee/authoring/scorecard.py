@@ -70,7 +70,8 @@ class Scorecard:
         self.matches += 1
         self.wins += played and result.place == 1
         self.forfeits += not played
-        log.debug("match ended", match=match, place=result.place, heads=result.heads)
+        figure = {"score": result.score} if result.HasField("score") else {"heads": result.heads}
+        log.debug("match ended", match=match, place=result.place, **figure)
         if monotonic() >= self._logged + _SECONDS_BETWEEN_LINES:
             self._logged = monotonic()
             log.info("playing", **self.figures)

@@ -37,12 +37,17 @@ def record_line(record: record_pb2.Record) -> str:
         for step in record.steps
     ]
     left_out = ("steps",) if record.notes else ("steps", "notes")
-    fields = {key: value for key, value in to_dict(outline).items() if key not in left_out}
+    fields = {key: value for key, value in record_fields(outline).items() if key not in left_out}
+    return f'{json.dumps(fields, separators=(",", ":"))[:-1]},"steps":[{",".join(steps)}]}}\n'
+
+
+def record_fields(record: record_pb2.Record) -> dict[str, Any]:
+    fields = to_dict(record)
     for result in (seat.get("result", {}) for seat in fields["seats"]):
         # Protobuf prints a zero for the heads that a plug-in game does not have.
         if "score" in result and not result["heads"]:
             del result["heads"]
-    return f'{json.dumps(fields, separators=(",", ":"))[:-1]},"steps":[{",".join(steps)}]}}\n'
+    return fields
 
 
 def read_lines(path: str) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -39,6 +39,11 @@ def score_fields(rules: Rules, heads: float | None) -> dict[str, Any]:
     return {"heads": heads}
 
 
+def mean_decimals(rules: Rules) -> int:
+    """Many plug-in games score only -1, 0 or 1, so their means lie close together."""
+    return 2 if isinstance(rules, GenericRules) else 1
+
+
 def score_in_words(rules: Rules, result: record_pb2.SeatResult) -> str:
     score, unit = rules.score(heads_of(result)), rules.score_name
     return f"{score:.10g} {unit.removesuffix('s') if abs(score) == 1 else unit}"

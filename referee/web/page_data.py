@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from referee.games import Rules
 from referee.league import PUBLIC, Disclosure, counted_seats, deadline_of, find_qualifier
-from referee.records import with_score
+from referee.records import mean_decimals, with_score
 from referee.standings import Line
 from referee.store import listings, snapshots
 from referee.store.log import Entered
@@ -46,6 +46,7 @@ def summary(shown: Disclosure) -> Data:
         **terms.model_dump(mode="json", include=_TERMS_SHOWN),
         "score_name": rules.score_name,
         "score_counts_down": rules.score(1) < rules.score(0),
+        "mean_decimals": mean_decimals(rules),
         "first_score": rules.score(0),
         "bye_points": terms.system.bye_points,
         "has_rounds": terms.system.has_rounds,

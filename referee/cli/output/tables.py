@@ -7,8 +7,8 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from referee.games import GenericRules, Rules
-from referee.records import with_score
+from referee.games import Rules
+from referee.records import mean_decimals, with_score
 from referee.series import Played, Share, Thinking
 from referee.standings import LadderLine, Line, Standings
 from referee.text import counted, printable
@@ -78,7 +78,7 @@ def print_standings(standings: Standings, rules: Rules, as_json: bool, title: st
     lines = standings.lines
     # A game's points are titled "score", since "Points" are the tournament's.
     left = "Mean score" if rules.score_name == "points" else f"Mean {rules.score_name}"
-    decimals = 2 if isinstance(rules, GenericRules) else 1
+    decimals = mean_decimals(rules)
     groups = {line.rating_group for line in lines} - {None}
     columns = {
         "#": [_figure(line.place) for line in lines],
@@ -154,7 +154,7 @@ def _never_met(groups: int) -> str:
 
 
 def _figure(value: float | None, decimals: int = 0) -> str:
-    return "-" if value is None else f"{value:,.{decimals}f}"
+    return "-" if value is None else f"{value:z,.{decimals}f}"
 
 
 def _rating(line: Line) -> str:

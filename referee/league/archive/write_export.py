@@ -16,11 +16,10 @@ from sqlalchemy import Connection
 
 from referee.league.archive.seals import AttemptList, league_statement, seal, tournament_statement
 from referee.league.disclosure import Audience, Disclosure, definition_for, versions_for
-from referee.records import RECORD_FORMAT, record_line
+from referee.records import RECORD_FORMAT, record_fields, record_line
 from referee.store import bots, matches, proofs, results, tournaments, versions
 from referee.store.log import AboutBot, entry_columns, read_log
 from referee.store.tournaments import LeagueRow, TournamentRow
-from referee.wire import to_dict
 
 _RECORDS_AT_ONCE = 20
 
@@ -121,7 +120,7 @@ def _attempt_parts(db: Connection, shown: Disclosure, listed: AttemptList) -> li
             counting.append(match.number)
         else:
             record = matches.read_record(db, match.number)
-            voided = to_dict(shown.record(record)) if record else None
+            voided = record_fields(shown.record(record)) if record else None
             parts += Records.in_batches(shown, counting)
             parts.append(_line("attempt", vars(match) | {"record": voided}, "number"))
             counting = array("q")
