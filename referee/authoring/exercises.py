@@ -1,12 +1,13 @@
 """The matches that `check` puts a bot through. They are the same every time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 from random import Random
 
 from referee.authoring.scripted_match import ScriptedMatch
-from referee.games import RULE_SETS, Move, Rules, make_rules, shuffled_deck
+from referee.config import Terms
+from referee.games import RULE_SETS, GenericRules, Move, Rules, make_rules, shuffled_deck
 from referee.games.deal import commitment, derive
 from referee.games.registry import rule_set_of
 from referee.games.situations import Situation, exploring_move
@@ -63,16 +64,25 @@ def short_rules(game: str, rounds: int, seats: int = _USUAL_SEATS) -> Rules:
     return make_rules(game, nearest, {"rounds": rounds} if is_ours else {})
 
 
+def usual_rules(game: str, terms: Sequence[Terms] = ()) -> Rules:
+    """Two rounds, since what a bot remembers of one often trips it in the next.
+
+    A plug-in is played on the first of `terms` that has it, since its options can be its board.
+    """
+    for rules in (each.rules() for each in terms if each.game == game):
+        if isinstance(rules, GenericRules) and rules.is_own:
+            return rules
+    return short_rules(game, 2)
+
+
 def from_the_start(
     link: BotLink,
-    game: str,
+    rules: Rules,
     clock: TimeControl,
     turns: int,
     kind: type[ScriptedMatch] = ScriptedMatch,
     number: int = 1,
 ) -> ScriptedMatch:
-    """A match of two rounds, since what a bot remembers of one often trips it in the next."""
-    rules = short_rules(game, 2)
     plan = _plan(link.bot, rules, clock, f"{kind.__name__}/{turns}", number)
     return kind(plan, link, plan.bots.index(link.bot), own_turns=turns)
 

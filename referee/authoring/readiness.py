@@ -8,10 +8,19 @@ from typing import Literal
 
 import trio
 
-from referee.authoring.exercises import Dropped, Stale, from_the_start, in_situation, short_rules
+from referee.authoring.exercises import (
+    Dropped,
+    Stale,
+    from_the_start,
+    in_situation,
+    short_rules,
+    usual_rules,
+)
 from referee.authoring.harness import BotHarness, Candidate, open_harness
 from referee.authoring.scripted_match import Answer, ScriptedMatch
+from referee.config import Terms
 from referee.errors import UserError
+from referee.games import Rules
 from referee.games.registry import ANY_PLUG_IN, game_names, how_to_claim, is_claimed
 from referee.games.situations import situations
 from referee.match import TimeControl
@@ -101,14 +110,14 @@ async def check_bot(
 
 
 async def check_briefly(
-    harness: BotHarness, clock: TimeControl, games: Sequence[str]
+    harness: BotHarness, clock: TimeControl, terms: Sequence[Terms]
 ) -> list[Check]:
-    """Its hello and a round or so, in the first of `games` that it claims or else in any."""
-    report = Report(harness.candidate.name)
+    """Its hello and a round or so, in the first game of `terms` that it claims or else in any."""
+    report, games = Report(harness.candidate.name), [each.game for each in terms]
     report.checks.append(await _check_hello(harness, clock, (), report, preferred=games))
     if report.passed:
-        game = report.rule_sets[0]
-        await _Examiner(harness, clock, report.checks.append).examine_briefly(game)
+        rules = usual_rules(report.rule_sets[0], terms)
+        await _Examiner(harness, clock, report.checks.append).examine_briefly(rules)
     return report.checks
 
 
@@ -160,23 +169,24 @@ class _Examiner:
             for situation in situations(short_rules(game, 1)):
                 positions = in_situation(link, game, clock, situation)
                 await self._check(situation.name, game, situation.advice, positions)
-            whole = from_the_start(link, game, clock, sys.maxsize)
+            whole = from_the_start(link, usual_rules(game), clock, sys.maxsize)
             await self._check("whole match", game, _WHOLE_MATCH, [whole])
         game, numbers = games[0], range(1, _MOST_AT_ONCE + 1)
-        several = [from_the_start(link, game, clock, _SHORT_MATCH, number=n) for n in numbers]
+        rules = usual_rules(game)
+        several = [from_the_start(link, rules, clock, _SHORT_MATCH, number=n) for n in numbers]
         await self._check("matches at once", game, _AT_ONCE, several, together=True)
-        stale = from_the_start(link, game, clock, _SHORT_MATCH, Stale)
+        stale = from_the_start(link, rules, clock, _SHORT_MATCH, Stale)
         await self._check("stale move", game, _STALE, [stale])
         # However short the move time, a bot may pause before it dials again.
         patient = replace(clock, bank=max(clock.bank, min(clock.start, 10)))
-        dropped = from_the_start(link, game, patient, _SHORT_MATCH, Dropped)
+        dropped = from_the_start(link, rules, patient, _SHORT_MATCH, Dropped)
         await self._check("dropped connection", game, _DROPPED, [dropped])
         self._add(self._check_strays())
         self._add(self._check_speed())
 
-    async def examine_briefly(self, game: str) -> None:
-        match = from_the_start(self._harness.link, game, self._clock, _BRIEF_MATCH)
-        await self._check("short match", game, _WHOLE_MATCH, [match])
+    async def examine_briefly(self, rules: Rules) -> None:
+        match = from_the_start(self._harness.link, rules, self._clock, _BRIEF_MATCH)
+        await self._check("short match", rules.name, _WHOLE_MATCH, [match])
 
     async def _check(
         self,

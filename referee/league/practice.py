@@ -97,6 +97,10 @@ async def plan_unrated(
         # On these terms the bots are the same processes as in the ladder, at the same versions.
         same = {"limits", "build_network", "requirements", "deadline", *as_in_ladder}
         keys |= ladder.file.model_dump(include=same)
+    if game not in RULE_SETS:
+        # A plug-in's options can be its very board, and the bots are written for the organiser's.
+        options = await supervisor.runtime.store.read(_options_in_use, game)
+        keys["options"] = ladder.file.options if ladder else options
     file = validate(TournamentFile, keys, kind)
     house = [name for name in opponents if name not in rivals]
     for opponent in house:
@@ -107,6 +111,12 @@ async def plan_unrated(
         await supervisor.runtime.venue.prepare(file.spec(opponent, folder))
     guests = [e for e in ladder.active if e.seated.name in rivals] if ladder else []
     return Unrated(file, folder, house, guests)
+
+
+def _options_in_use(db: Connection, game: str) -> object:
+    """Those of the game's newest tournament that is running or yet to start, if there is one."""
+    rows = reversed(tournaments.find_tournaments(db, game=game, expires=None))
+    return next((r.definition["options"] for r in rows if r.status in ("created", "running")), {})
 
 
 async def start_practice(

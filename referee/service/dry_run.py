@@ -55,7 +55,7 @@ async def check_everyone(file: Terms, settings: RunSettings) -> list[Verdict]:
         spec, clock = file.spec(entry.run, folder, entry.hash), file.time_control
         try:
             async with harness_on(venue, candidate, bot, spec, clock) as harness:
-                checks = await check_briefly(harness, clock, [file.game])
+                checks = await check_briefly(harness, clock, [file])
         except* UserError as errors:
             problems = [str(error) for error in errors.exceptions]
         else:

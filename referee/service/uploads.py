@@ -81,7 +81,7 @@ class SandboxWorkshop:
         bot = Bot(new_id(), "upload")
         try:
             async with harness_on(self._checking, candidate, bot, spec, clock) as harness:
-                return await check_briefly(harness, clock, [each.game for each in terms])
+                return await check_briefly(harness, clock, terms)
         finally:
             self._checking.scheduler.links.pop(bot.key, None)
 

@@ -64,6 +64,18 @@ def test_a_person_is_told_of_every_match_that_is_over_before_any_move(tmp_path):
     assert done.stderr.count("(you), with -10.25 points") == 20
 
 
+def test_a_dry_run_has_the_options_of_its_file(tmp_path):
+    write_game(tmp_path)
+    (tmp_path / "lines.py").write_text(
+        STDIO_BOT.replace('["card"] in range(1, 11)', '["prize"] == 9')
+    )
+    bots = {"a": f"stdio:--hello {sys.executable} lines.py", "b": {}}
+    text = toml(bots, game="./bids.py", options={"prize": 9}, clock={"move": "60s"})
+    (tmp_path / "cup.toml").write_text(text)
+    verdicts = json.loads(referee("run", "cup.toml", "--dry-run", "--json", cwd=tmp_path).stdout)
+    assert verdicts["bots"][0] == {"name": "a", "ready": True, "detail": ""}
+
+
 def test_check_says_what_is_wrong_with_a_game(tmp_path):
     done = referee("check", "--game", write_game(tmp_path, FAILS_ON_TWO_SEVENS), status=1)
     assert "FAILED   ends" in done.stdout and "AssertionError: two sevens" in done.stdout
