@@ -22,7 +22,7 @@ from referee.errors import UserError, suggestion
 from referee.formats import FORMATS, Format, FormatTerms
 from referee.games import GenericRules, InvalidRules, Rules, make_rules
 from referee.games.generic.allowed_options import allow_options
-from referee.games.generic.loading import find_game, is_game_file, load_game_file
+from referee.games.generic.loading import MOST_SEATS, find_game, is_game_file, load_game_file
 from referee.games.generic.rules import MissingGame, require_game
 from referee.games.registry import is_plug_in_name, rule_set_of
 from referee.match import WAIT, BotSpec, Limits, TimeControl
@@ -262,6 +262,8 @@ class Terms(Section):
     def _check_terms(self) -> Self:
         if not self._lacks_game:
             self._check_rules()
+        elif not 2 <= self.table <= MOST_SEATS:
+            raise ValueError(f"table: a table has 2 to {MOST_SEATS} seats, not {self.table}")
         if self.roster and self.bots is None:
             raise ValueError('roster: it needs the key bots, as in bots = "submissions/*"')
         if self.duplicate and not self.trusted:

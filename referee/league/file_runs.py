@@ -53,10 +53,13 @@ def is_played_out(db: Connection, file: Terms, source: str) -> bool:
     changed = changed_keys(stored, with_qualifiers_terms(db, file))
     keys = [key for key in changed if key not in may_change]
     if keys:
-        raise UserError(
-            f"{source} has changed since {file.name!r} began ({', '.join(keys)}); "
-            "undo that to go on, or start anew with --name or another --db"
-        )
+        news = f"{source} has changed since {file.name!r} began ({', '.join(keys)})"
+        if keys == ["game_version"]:
+            news = (
+                f"{file.name!r} began with version {stored.game_version} of the game {file.game}, "
+                f"and the one here is version {file.game_version}"
+            )
+        raise UserError(f"{news}; undo that to go on, or start anew with --name or another --db")
     if isinstance(row, LeagueRow) and isinstance(file, LeagueFile) and row.status == "finished":
         return file.seasons <= row.seasons and all(part.is_over for part in tournaments_of(db, row))
     if _is_ladder(file) and row.status == "finished":

@@ -11,6 +11,8 @@ another version.
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from referee.games import GenericRules, IllegalMove
+from referee.games.generic.rules import changed_game
 from referee.match.match import Match, Occupant, Seat
 from referee.match.plan import MatchPlan
 from referee.v1 import record_pb2
@@ -32,7 +34,12 @@ class JournalledMatch(Match):
         self._start_noted = False
         self._unconfirmed = 0
         if plan.progress is not None:
-            self._restore(record_pb2.Record.FromString(plan.progress))
+            try:
+                self._restore(record_pb2.Record.FromString(plan.progress))
+            except IllegalMove:
+                if isinstance(plan.rules, GenericRules):
+                    raise changed_game(plan.rules.name, plan.rules.version) from None
+                raise
         self._saved, self._noted = len(self._steps), self._conduct()
 
     def abandon(self) -> None:

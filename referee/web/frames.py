@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from referee.analysis import can_analyse
-from referee.games import Event, Game, GenericRules, Rules, shuffled_deck
+from referee.games import Event, Game, GenericRules, IllegalMove, InvalidRules, Rules, shuffled_deck
 from referee.games.generic.game import tell_secrets
+from referee.games.generic.rules import changed_game
 from referee.match import MatchPlan
 from referee.records import (
     OUTCOME_NAMES,
@@ -64,7 +66,7 @@ def finished_match(record: record_pb2.Record) -> Data:
         "can_analyse": can_analyse(record),
         "defaults": _defaults(record),
         "notes": [_note(record, note) for note in record.notes],
-        "frames": _frames(record) if deal.secret else [],
+        "frames": _checked_frames(record, rules) if deal.secret else [],
     }
 
 
@@ -115,6 +117,17 @@ def public_frame(game: Game, names: Sequence[str]) -> Data:
     _, drawing = drawing_of(game.rules)
     recent = [event.describe(names) for event in game.events[-_RECENT_EVENTS:]]
     return _position(game, drawing, game.events[-1], names) | {"recent": recent}
+
+
+def _checked_frames(record: record_pb2.Record, rules: Rules) -> list[Data]:
+    """A database's records are not verified again, and a plug-in's file may have been edited."""
+    if not isinstance(rules, GenericRules):
+        return _frames(record)
+    with suppress(IllegalMove, InvalidRules):
+        frames = _frames(record)
+        if record.failure or frames[-1]["scores"] == [seat.result.score for seat in record.seats]:
+            return frames
+    raise changed_game(rules.name, rules.version)
 
 
 def _frames(record: record_pb2.Record) -> list[Data]:

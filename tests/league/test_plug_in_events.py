@@ -1,15 +1,28 @@
 """Tournaments of a plug-in game: seats with no turn, restarts, and a game that goes or changes."""
 
+import re
+from tempfile import mkdtemp
+
 import pytest
 
 from referee.audit import audit_database
+from referee.config import parse_file
+from referee.errors import UserError
 from referee.games.generic.loading import load_game_file
+from referee.games.generic.rules import MissingGame
+from referee.league import rulings, start_practice
+from referee.league.archive.import_export import import_export
 from referee.records import OUTCOME_NAMES, Flaw, verify
 from referee.series import Starts, named_bots
+from referee.store import tournaments
+from referee.store.bots import find_bot
+from referee.store.log import Paused, read_entries
 from referee.v1 import record_pb2
 from tests.games.conftest import own_games
-from tests.games.plug_ins import write_game
+from tests.games.plug_ins import FAILS_ON_TWO_SEVENS, write_game
 from tests.league.club import field, toml
+from tests.league.trouble import event, remotes
+from tests.league.world import World
 
 __all__ = ["own_games"]
 
@@ -20,12 +33,12 @@ BIDS = {"game": "bids", "options": None, "format": "round-robin"}
 
 @pytest.fixture
 def load(tmp_path, monkeypatch):
-    """Each call is as if the referee had been started again, with that change to the game."""
+    """Each call is as if the referee had been started again, with that change or with no game."""
 
     def load(change=""):
         monkeypatch.delenv("REFEREE_GAMES", raising=False)
-        (folder := tmp_path / f"game{len(list(tmp_path.glob('game*')))}").mkdir()
-        load_game_file(write_game(folder, change))
+        if change is not None:
+            load_game_file(write_game(mkdtemp(dir=tmp_path), change))
 
     return load
 
@@ -63,3 +76,155 @@ def test_a_bot_that_is_away_wins_nothing_by_having_no_turn(club, load):
     seat.result.outcome = record_pb2.OUTCOME_PLAYED
     with pytest.raises(Flaw, match="has outcome played, and its moves give absent"):
         verify(record)
+
+
+NOT_THE_GAME = [
+    (None, "version 1 of the game bids, which is not loaded"),
+    ("version = '2'", "version 1 of the game bids, and the one here is version 2"),
+]
+SAME_VERSION = "version 1 of the game bids, and the one here has been changed"
+EDITS = [
+    "def actions(self, seat): return {1: 'bid 1'}",
+    "def waiting(self): return [seat for seat in (0, 1) if len(self.bids[seat]) < 3]",
+    "def scores(self): return [0.5, 0.5]",
+    "options = options | {'new': 1}",
+]
+
+
+@pytest.mark.parametrize("format", ["feedback", "site"])
+def test_replays_need_their_game_and_an_earlier_export_is_kept(club, load, tmp_path, format):
+    def files():
+        return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+    load()
+    club.run(toml(2, **BIDS))
+    club.export(format, "--out", out := tmp_path / "out")
+    before, grades = files(), club.table("standings")
+    assert any(b"secretly picks" in text for text in before.values())
+    for change, words in NOT_THE_GAME:
+        load(change)
+        with pytest.raises(MissingGame, match=words):
+            club.export(format, "--out", out)
+        assert files() == before and club.table("standings") == grades
+    for edit in EDITS:
+        load(edit)
+        with pytest.raises(MissingGame, match=SAME_VERSION):
+            club.export(format, "--out", out)
+
+
+def test_a_league_is_imported_only_with_its_game(new_club, load, tmp_path):
+    played, other = new_club(), new_club()
+    load()
+    divisions = [{"name": "Top"}, {"name": "Rest"}]
+    played.run(toml(4, **BIDS | {"options": {"prize": 0.001}}, seasons=2, division=divisions))
+    path, grades = tmp_path / "league.jsonl", played.table("standings")
+    for change, words in NOT_THE_GAME:
+        load(change)
+        path.write_text(played.export("jsonl"))
+        with pytest.raises(MissingGame, match=words):
+            other.query(import_export, str(path))
+        assert other.query(tournaments.find_leagues) == []
+    load()
+    assert vars(other.query(import_export, str(path))) == {"tournaments": 4, "matches": 4}
+    assert other.table("standings") == grades and len(grades) == 8
+    assert all(-10.25 <= float(row["score"]) <= -10.236 for row in grades)
+
+
+def test_terms_are_bounded_even_without_their_game():
+    with pytest.raises(UserError, match="table: a table has 2 to 10 seats"):
+        parse_file(toml(2, **BIDS, game_version="1", table=2**62), "request")
+
+
+@pytest.mark.parametrize("kill", [True, False])
+def test_a_match_goes_on_after_a_restart_once_its_game_is_back(new_club, load, kill):
+    def play(changes):
+        world = World(new_club())
+        quick, slow = bots = remotes(world, 2)
+        slow.think = 0.25
+
+        async def script():
+            await world.begin(event(bots, **BIDS))
+            await world.until(lambda: len(quick.told("turns")) == 2)
+            for change, words in changes:
+                await world.stop(kill)
+                load(change)
+                await world.start()
+                await world.until(lambda: world.club.tournament().row.status == "paused")
+                pauses = world.club.query(read_entries, world.club.tournament().row.id, Paused)
+                assert words in pauses[-1].detail
+                await world.stop(kill)
+                load()
+                await world.start()
+                await world.supervisor.resume("Open")
+            await world.until_over()
+
+        load()
+        world.play(script)
+        for bot in bots:
+            bot.check_it_never_played_a_deal_twice()
+        (record,) = world.records()
+        verify(record)
+        return record.origin.attempt, record.deal.secret, [seat.result for seat in record.seats]
+
+    assert play([*NOT_THE_GAME, (EDITS[0], SAME_VERSION)]) == play([])
+
+
+def test_a_run_goes_on_only_with_the_version_that_it_began_with(club, load):
+    load()
+    club.run(text := toml(2, **BIDS, matches=9), stop_after=1)
+    change, words = NOT_THE_GAME[1]
+    load(change)
+    with pytest.raises(UserError, match=words):
+        club.run(text)
+    load()
+    club.run(text)
+    assert len(club.lines()) == 9
+
+
+def test_a_bot_whose_every_match_was_void_is_not_graded_as_absent(club, load):
+    load("def scores(self): 1 / 0")
+    club.run(toml(2, **BIDS))
+    assert {row["status"] for row in club.table("standings")} == {
+        "no match counts: the game failed in each"
+    }
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"matches": 9},
+        {"format": "ladder", "matches": None, "max_matches": 9},
+        {"matches": 9, "division": [{"name": "Top"}]},
+    ],
+    ids=["tournament", "ladder", "league"],
+)
+def test_no_export_and_no_page_has_heads_or_a_games_markup(club, load, tmp_path, keys):
+    load(f"""{FAILS_ON_TWO_SEVENS}
+def actions(self, seat): return dict.fromkeys((0, 7), "</script><blink>")
+def view(self, seat): return {{"<blink>": "</script><blink>"}}
+def scores(self): return [-1999999.999, -1999999.961]""")
+    records = club.run(toml(2, **BIDS | keys)).records
+    assert {bool(record.failure) for record in records} == {True, False}
+    club.rule(rulings.void_match, next(r.id for r in records if not r.failure), "a test")
+    for format in ("site", "feedback"):
+        club.export(format, "--out", tmp_path / format)
+    pages = [path.read_text() for path in tmp_path.rglob("*.html")]
+    assert any(re.search(r'"Mean score">\N{MINUS SIGN}1,999,999\.9\d<', page) for page in pages)
+    own_code = re.compile(r"<(script|style)>.*?</\1>", re.DOTALL)
+    for text in [*pages, *map(club.export, ("csv", "standings", "jsonl"))]:
+        assert not re.findall(r".{,40}(?:heads|<blink)", own_code.sub("", text), re.IGNORECASE)
+
+
+def test_practice_has_the_options_that_the_game_is_run_with(world, load):
+    load()
+    (remote,) = remotes(world, 1)
+
+    async def script():
+        file = parse_file(toml(2, **BIDS | {"options": {"prize": 9}}), "open.toml")
+        await world.supervisor.create(file, world.club.folder, "open.toml")
+        bot = world.club.query(find_bot, "r0")
+        await start_practice(world.supervisor, bot, "bids", ["house:random"], 1)
+        await world.until(world.records)
+
+    world.play(script)
+    assert {turn.generic["prize"] for turn in remote.told("turns")} == {9}

@@ -76,6 +76,14 @@ def require_game(name: str, version: str) -> type[State]:
     return kind
 
 
+def changed_game(name: str, version: str) -> MissingGame:
+    """For a match that this referee stored, and that the game no longer plays in the same way."""
+    return MissingGame(
+        f"this needs version {version} of the game {name}, and the one here has been changed "
+        "without a new version; put the earlier code back"
+    )
+
+
 def build_rules(kind: type[State], name: str, seats: int, options: Options) -> GenericRules:
     filled = [
         (key, _as_default(key, options.get(key, default), default))

@@ -29,15 +29,19 @@ def graded_lines(shown: Disclosure, tournament: Tournament) -> list[Line]:
         # A ladder's line is about one version, and a ladder seats only bots that are there.
         return [shown.line(line) for line in standings.lines]
     outcomes, lines = results.outcome_counts(shown.db, tournament.row.id), []
+    seated = {name for round in tournament.rounds for table in round.tables for name in table}
     for line in standings.lines:
         own = outcomes.get(line.bot_id, Counter())
         line = replace(line, matches=own["played"] + own["forfeit"], forfeits=own["forfeit"])
-        lines.append(shown.line(replace(line, status=line.status or _trouble(shown, line, own))))
+        status = line.status or _trouble(shown, line, own, line.name in seated)
+        lines.append(shown.line(replace(line, status=status)))
     return lines
 
 
-def _trouble(shown: Disclosure, line: Line, own: Counter[str]) -> str:
+def _trouble(shown: Disclosure, line: Line, own: Counter[str], was_seated: bool) -> str:
     total = counted(own.total(), "match")
+    if was_seated and not own and shown.row.status == "finished" and shown.terms.game_version:
+        return "no match counts: the game failed in each"
     if not line.matches and (own["absent"] or shown.row.status == "finished"):
         incidents = bot_log(shown.db, line.bot_id, shown.audience).incidents
         cause = next((f" ({each.detail})" for each in incidents if each.kind in _STOPPED), "")
