@@ -42,6 +42,15 @@ class JournalledMatch(Match):
                 raise
         self._saved, self._noted = len(self._steps), self._conduct()
 
+    def note_absences(self) -> None:
+        """Call it just before `Ledger.begin`, so that one commit stores both.
+
+        A match that is restored takes each seat that is to move for one that has seen its cards,
+        unless a note says that the match went ahead without it.
+        """
+        if self.plan.progress is None and any(seat.forfeit_reason for seat in self.seats):
+            self._journal.add_progress(self.plan.id, self._notes(), lambda: None)
+
     def abandon(self) -> None:
         if self.started and not self.over.is_set():
             self._save()

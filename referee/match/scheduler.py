@@ -222,6 +222,8 @@ class MatchScheduler:
         seated = [(cast(BotLink, seat.occupant), seat) for seat in match.seats]
         counts = False
         try:
+            if isinstance(match, JournalledMatch):
+                match.note_absences()
             await ledger.begin(match.plan)
             for link, seat in seated:
                 link.announce(seat)

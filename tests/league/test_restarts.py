@@ -8,6 +8,7 @@ from nimmt_bot.session import Session
 from referee.league import rulings
 from referee.records import verify
 from referee.store import matches
+from referee.store.recorder import Recorder
 from tests.league.club import toml
 from tests.league.trouble import event, remotes, results
 from tests.league.world import World
@@ -120,3 +121,30 @@ def test_a_withdrawn_bot_finishes_its_match_after_a_restart_and_both_its_version
     world.play(script)
     assert results(world) == {("played", 0)}
     assert {seat.version for seat in world.records()[0].seats} == {"1", "1, mended"}
+
+
+@pytest.mark.parametrize("kill", [True, False])
+def test_a_bot_that_was_given_up_stays_absent_if_the_referee_stops_as_its_match_begins(
+    world, monkeypatch, kill
+):
+    *_, away = bots = remotes(world, 3)
+    away.online, stored, attempt = False, trio.Event(), Recorder.attempt
+
+    async def store_and_stall(recorder, plan):
+        await attempt(recorder, plan)
+        if not stored.is_set():
+            stored.set()
+            await trio.sleep_forever()
+
+    monkeypatch.setattr(Recorder, "attempt", store_and_stall)
+
+    async def script():
+        await world.begin(event(bots, format="round-robin", table=3, matches=1))
+        await stored.wait()
+        await world.stop(kill)
+        await world.start()
+        await world.until_over()
+
+    world.play(script)
+    assert results(world) == {("played", 0), ("absent", 0)}
+    verify(world.records()[0])
