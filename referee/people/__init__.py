@@ -4,7 +4,7 @@ from referee.people.link import open_seat
 from referee.people.names import by_seat, in_browser, with_you
 from referee.people.player import Player
 from referee.people.seat import ChoosingSeat, Slip
-from referee.people.terminal import play_in_terminal
+from referee.people.terminal import open_terminal
 
 __all__ = [
     "ChoosingSeat",
@@ -13,6 +13,6 @@ __all__ = [
     "by_seat",
     "in_browser",
     "open_seat",
-    "play_in_terminal",
+    "open_terminal",
     "with_you",
 ]

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
 import trio
 
@@ -37,16 +38,23 @@ class _Keyboard:
         return line.decode(errors="replace").strip()
 
 
-async def play_in_terminal(players: Sequence[Player], matches: int) -> None:
-    """Returns once each of them has been shown the end of that many matches."""
+@asynccontextmanager
+async def open_terminal(players: Sequence[Player]) -> AsyncIterator[None]:
+    """They play during the block. Leaving it waits until they have been shown the last result."""
     keyboard = _Keyboard()
     async with trio.open_nursery() as nursery:
         for player in players:
-            nursery.start_soon(_play, player, matches, keyboard, player is players[0])
+            nursery.start_soon(_play, player, keyboard, player is players[0])
+        yield
+        # The results are not counted, since nobody hears of a match that is over as it begins.
+        for player in players:
+            while player.seat:
+                await player.changed()
+        nursery.cancel_scope.cancel()
 
 
-async def _play(player: Player, matches: int, keyboard: _Keyboard, shows_rules: bool) -> None:
-    while matches:
+async def _play(player: Player, keyboard: _Keyboard, shows_rules: bool) -> None:
+    while True:
         seat = await player.wait_until(player.needs_attention)
         async with keyboard.turn:
             if shows_rules:
@@ -55,7 +63,6 @@ async def _play(player: Player, matches: int, keyboard: _Keyboard, shows_rules: 
             _say("", seat.words())
             if seat.is_over:
                 player.leave(seat)
-                matches -= 1
             else:
                 await _ask(player, seat, keyboard)
 

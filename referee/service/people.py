@@ -4,11 +4,9 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-import trio
-
 from referee.hosting import LocalVenue
 from referee.match import HUMAN
-from referee.people import Player, in_browser, open_seat, play_in_terminal, with_you
+from referee.people import Player, in_browser, open_seat, open_terminal, with_you
 from referee.service.series import OneTable
 
 
@@ -38,6 +36,5 @@ async def seat_people(
             for bot, url in zip(players, urls, strict=True):
                 print(f"Play as {bot.name} at {url}", file=sys.stderr, flush=True)
         else:
-            nursery = await stack.enter_async_context(trio.open_nursery())
-            nursery.start_soon(play_in_terminal, list(players.values()), matches)
+            await stack.enter_async_context(open_terminal(list(players.values())))
         yield

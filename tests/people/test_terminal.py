@@ -6,6 +6,7 @@ from functools import partial
 
 from referee.records import read_records, verify
 from tests.forks import referee
+from tests.games.plug_ins import write_game
 
 EVERY_CARD_AND_ROW = "".join(f"{number}\n" for number in range(105))
 
@@ -38,3 +39,9 @@ def test_input_that_ends_early_is_one_line_and_quit_is_an_interruption(tmp_path)
     assert "'pass' is not one of the choices" in done.stderr
     assert done.stderr.endswith("\nreferee: the input ended before the match did\n")
     assert play(tmp_path, b"quit\n", "11nimmt", "human", "human", status=130).stdout == ""
+
+
+def test_the_command_ends_even_if_the_game_fails_before_anyone_hears_of_the_match(tmp_path):
+    game = write_game(tmp_path, "def waiting(self):\n    raise KeyError('no seats')")
+    done = play(tmp_path, b"", game, "human", "human", "--matches", 20)
+    assert "voided 20 matches" in done.stderr
