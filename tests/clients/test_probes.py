@@ -27,11 +27,11 @@ class Report:
     heads: list[int]
 
 
-async def play_with(visit, on_turn, game="6nimmt", **options):
+async def play_with(visit, on_turn, game="6nimmt", rounds=1, **options):
     """Plays one match. Returns the reports, and the calls that the bot counted by its end."""
     reports = []
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(lambda: visit.play(game, rounds=1, **options))
+        nursery.start_soon(lambda: visit.play(game, rounds=rounds, **options))
         while (words := (await visit.read_line()).split())[0] != "ended":
             numbers = list(map(int, words))
             reports.append(Report(*numbers[:5], numbers[5:]))
@@ -112,3 +112,22 @@ def test_a_long_thought_keeps_the_heartbeat_narrows_the_window_and_outlasts_the_
     visit = receive(probe, script, heartbeat=1)
 
     assert (visit.status, visit.faults) == (0, [])
+
+
+def test_one_pause_after_a_thousand_quick_moves_leaves_the_window_open(probe):
+    pause = CLOCK.move / 50 + 0.02
+
+    async def script(visit):
+        async def pause_once(report):
+            if report.calls == 3:
+                await trio.sleep(pause)
+
+        assert len(await play_with(visit, at_once, rounds=100)) == 1000
+        await play_with(visit, pause_once)
+        # If the machine has stalled the bot as well, the kit is right to narrow the window.
+        *_, second, longest = sorted(s.micros / 1e6 for r in visit.records for s in r.steps)
+        has_stalled = second > pause / 4 or longest > 2 * pause
+        assert visit.link.window.size > CLOCK.move / 4 / pause or has_stalled
+        await visit.finish()
+
+    assert receive(probe, script).status == 0

@@ -14,7 +14,9 @@ const (
 // pace sizes the window so that a full one is answered in a quarter of the move time.
 //
 // A busy machine delays any move a little now and then. So short moves count by twice their mean,
-// and only those over a fiftieth of the move time count singly.
+// and only those over a fiftieth of the move time count singly. Even such a one can be the
+// garbage collector's doing, so once a thousand moves have been seen it takes two in a thousand,
+// unless one alone fills the quarter.
 type pace struct {
 	window   uint32
 	moveTime time.Duration
@@ -22,6 +24,7 @@ type pace struct {
 	tried                         map[string]bool
 	slowest, slowestBefore, spent time.Duration
 	moves                         int
+	mayExcuse                     bool
 }
 
 func newPace() *pace {
@@ -44,7 +47,10 @@ func (p *pace) moved(took time.Duration) {
 	p.moves++
 	p.spent += took
 	if took > p.moveTime/50 {
-		p.slowest = max(p.slowest, took)
+		if !p.mayExcuse || took > p.moveTime/4 {
+			p.slowest = max(p.slowest, took)
+		}
+		p.mayExcuse = false
 	}
 }
 
@@ -53,6 +59,7 @@ func (p *pace) resize() bool {
 	slowest := max(p.slowest, 2*p.spent/time.Duration(max(p.moves, 1)), time.Microsecond)
 	if p.moves >= recentMoves {
 		p.slowestBefore, p.slowest, p.spent, p.moves = slowest, 0, 0, 0
+		p.mayExcuse = true
 	}
 	before := p.window
 	p.window = uint32(max(1, min(mostTurns, p.moveTime/4/max(slowest, p.slowestBefore))))

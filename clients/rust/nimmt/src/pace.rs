@@ -12,7 +12,9 @@ const RECENT_MOVES: u32 = 1000;
 /// Keeps the window times the slowest recent move under a quarter of the move time.
 ///
 /// A busy machine makes any move take a few milliseconds now and then. So moves under a fiftieth of
-/// the move time count by their mean, doubled, and only longer ones count singly.
+/// the move time count by their mean, doubled, and only longer ones count singly. Even such a one
+/// can be the machine's doing, so once a thousand moves have been seen it takes two in a thousand,
+/// unless one alone fills the quarter.
 pub struct Pace {
     pub window: u32,
     move_time: Duration,
@@ -22,6 +24,7 @@ pub struct Pace {
     slowest: Duration,
     spent: Duration,
     moves: u32,
+    may_excuse: bool,
 }
 
 impl Pace {
@@ -34,6 +37,7 @@ impl Pace {
             slowest: Duration::ZERO,
             spent: Duration::ZERO,
             moves: 0,
+            may_excuse: false,
         }
     }
 
@@ -57,7 +61,10 @@ impl Pace {
         self.moves += 1;
         self.spent += took;
         if took > self.move_time / 50 {
-            self.slowest = self.slowest.max(took);
+            if !self.may_excuse || took > self.move_time / 4 {
+                self.slowest = self.slowest.max(took);
+            }
+            self.may_excuse = false;
         }
     }
 
@@ -68,6 +75,7 @@ impl Pace {
         if self.moves >= RECENT_MOVES {
             self.slowest_before = slowest;
             (self.slowest, self.spent, self.moves) = (Duration::ZERO, Duration::ZERO, 0);
+            self.may_excuse = true;
         }
         let fits = (self.move_time / 4).div_duration_f64(slowest.max(self.slowest_before)) as u32;
         // Until a match has ended, its slowest kind of decision may be still to come.

@@ -8,7 +8,9 @@ const RECENT_MOVES = 1000;
  * Keeps the window times the slowest recent move under a quarter of the move time.
  *
  * A busy machine makes any move take a few milliseconds now and then. So moves under a fiftieth of
- * the move time count by their mean, doubled, and only longer ones count singly.
+ * the move time count by their mean, doubled, and only longer ones count singly. Even such a one
+ * can be the garbage collector's doing, so once a thousand moves have been seen it takes two in a
+ * thousand, unless one alone fills the quarter.
  */
 export class Pace {
   window = 1;
@@ -19,6 +21,7 @@ export class Pace {
   #slowest = 0;
   #totalMs = 0;
   #moves = 0;
+  #mayExcuse = false;
 
   /** More than the window, so that the referee works on some while the bot works on others. */
   get matches(): number {
@@ -38,7 +41,10 @@ export class Pace {
   moved(ms: number): void {
     this.#moves += 1;
     this.#totalMs += ms;
-    if (ms > this.#moveMs / 50) this.#slowest = Math.max(this.#slowest, ms);
+    if (ms > this.#moveMs / 50) {
+      if (!this.#mayExcuse || ms > this.#moveMs / 4) this.#slowest = Math.max(this.#slowest, ms);
+      this.#mayExcuse = false;
+    }
   }
 
   /** Says whether the window changed. */
@@ -47,6 +53,7 @@ export class Pace {
     if (this.#moves >= RECENT_MOVES) {
       this.#slowestBefore = slowest;
       this.#slowest = this.#totalMs = this.#moves = 0;
+      this.#mayExcuse = true;
     }
     // Until a match has ended, its slowest kind of decision may be still to come.
     const known = this.#tried.size > 0 && this.#untried.size === 0;

@@ -9,7 +9,9 @@ import referee.v1.MatchStart;
  * waiting in the bot's own queue never run out of time.
  *
  * <p>A busy machine makes any move take a few milliseconds now and then. So moves under a fiftieth
- * of the move time count by their mean, doubled, and only longer ones count singly.
+ * of the move time count by their mean, doubled, and only longer ones count singly. Even such a one
+ * can be the garbage collector's doing, so once a thousand moves have been seen it takes two in a
+ * thousand, unless one alone fills the quarter.
  */
 final class Pace {
   private static final int MOST_TURNS = 256;
@@ -24,6 +26,7 @@ final class Pace {
   private double slowest;
   private double totalMs;
   private int moves;
+  private boolean mayExcuse;
 
   int window() {
     return window;
@@ -51,7 +54,10 @@ final class Pace {
     moves++;
     totalMs += ms;
     if (ms > moveMs / 50) {
-      slowest = Math.max(slowest, ms);
+      if (!mayExcuse || ms > moveMs / 4) {
+        slowest = Math.max(slowest, ms);
+      }
+      mayExcuse = false;
     }
   }
 
@@ -63,6 +69,7 @@ final class Pace {
       slowest = 0;
       totalMs = 0;
       moves = 0;
+      mayExcuse = true;
     }
     // Until a match has ended, its slowest kind of decision may be still to come.
     boolean known = !tried.isEmpty() && untried.isEmpty();
