@@ -15,6 +15,7 @@ from referee.config import distinct_names
 from referee.errors import UserError
 from referee.hosting import MOST_RESTARTS, Builder, Children, Output, Program, exit_words
 from referee.match import WAIT, BotSpec
+from referee.series import split_name
 from referee.text import clipped
 from referee.transport import is_loopback, split_address
 from referee.v1 import play_pb2
@@ -40,14 +41,15 @@ async def play_remotely(
 
     Raises UserError, or grpc.RpcError if the referee is not there within `patience` seconds.
     """
-    if text == WAIT:
+    name, run = split_name(text)
+    if run == WAIT:
         raise UserError("a bot that you start yourself dials the referee itself, with no `connect`")
     check_uplink(uplink)
     with closing(Children()) as children:
-        program = await Builder(children).program(BotSpec(text, Path.cwd()))
+        program = await Builder(children).program(BotSpec(run, Path.cwd()))
         await _await_referee(uplink, patience)
         relay = Relay(uplink, scorecard)
-        printed = Output(distinct_names([text])[0], output)
+        printed = Output(distinct_names([name])[0], output)
         crashes = 0
         with relay.listening() as address:
             while True:
@@ -64,7 +66,7 @@ async def play_remotely(
                 crashes = crashes + 1 if trio.current_time() < began + _STEADY_AFTER else 1
                 if crashes > MOST_RESTARTS:
                     raise UserError(
-                        f"{text}: its process {ending}, and not for the first time; "
+                        f"{name}: its process {ending}, and not for the first time; "
                         "try `referee check` on it"
                     )
                 log.warning("restarting the bot", reason=f"its process {ending}")

@@ -68,6 +68,7 @@ def new(
 def _shell_word(folder: Path) -> str:
     """Written so that it is taken for neither an option nor another kind of BOT."""
     text = str(folder)
-    if not folder.is_absolute() and (text == "wait" or text.startswith("-") or ":" in text):
+    is_ambiguous = text in ("human", "wait") or text.startswith("-") or ":" in text
+    if is_ambiguous and not folder.is_absolute():
         text = f".{os.sep}{text}"
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)

@@ -15,6 +15,7 @@ from pathlib import Path
 from referee.errors import UserError, suggestion
 from referee.hosting.output import harmless
 from referee.hosting.system import split_command
+from referee.match import HUMAN, WAIT
 
 # Only the bridge to a language model gets the model's variables. No bot gets the organiser's.
 _MODEL_VARIABLES = re.compile(r"OPENAI_.*|REFEREE_LLM_.*")
@@ -173,10 +174,17 @@ def _executable(name: str, folder: Path, python: Python) -> str:
         raise UserError(f"{name!r} is not executable; chmod +x it, or name its interpreter first")
     if Path(name).name != name:
         raise UserError(f"there is no file or folder {name!r} in {folder}{_nearest(name, folder)}")
-    if (bare := name.rpartition(":")[2]) in house_bots():
-        raise UserError(f"there is no command {name!r}; did you mean 'house:{bare}'?")
-    advice = _nearest(name, folder) or "; install it, or put it on PATH"
+    advice = _nearest(name, folder) or _nearest_built_in(name) or "; install it, or put it on PATH"
     raise UserError(f"there is no command or folder {name!r}{advice}")
+
+
+def _nearest_built_in(name: str) -> str:
+    """The end of a message, if a house bot or another word for a seat is spelt almost so."""
+    if name == HUMAN:
+        return "; only `referee play` seats a person"
+    meanings = {bot: f"house:{bot}" for bot in house_bots()} | {HUMAN: HUMAN, WAIT: WAIT}
+    close = get_close_matches(name.rpartition(":")[2].lower(), meanings, 1, 0.75)
+    return f"; did you mean {meanings[close[0]]!r}?" if close and meanings[close[0]] != name else ""
 
 
 def _nearest(name: str, folder: Path) -> str:

@@ -175,6 +175,7 @@ def test_no_address_or_no_token():
         ("house:random", "127.0.0.1:1", __file__, "must start with https://"),
         ("house:random", "https://127.0.0.1:1", __file__, "not a PEM certificate"),
         ("house:randon", "127.0.0.1:1", None, "did you mean 'random'"),
+        ("mine=house:randon", "127.0.0.1:1", None, "did you mean 'random'"),
         ("wait", "127.0.0.1:1", None, "dials the referee itself"),
     ],
 )

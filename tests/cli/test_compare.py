@@ -35,3 +35,8 @@ def test_json_and_records_when_the_matches_run_out(tmp_path):
 def test_a_margin_that_makes_no_sense_is_refused():
     line = refusal("compare", "6nimmt", "house:greedy", "house:random", "--margin", 0)
     assert line.startswith("referee: --margin: the margin must be above 0")
+
+
+def test_a_person_is_sent_to_play():
+    line = refusal("compare", "6nimmt", "human", "house:random")
+    assert line.endswith("only `referee play` seats a person")

@@ -92,7 +92,7 @@ def test_a_fresh_repository_is_a_good_place(tmp_path):
     assert (tmp_path / "bot.py").is_file()
 
 
-@pytest.mark.parametrize("name", ["wait", "-bot"])
+@pytest.mark.parametrize("name", ["wait", "human", "-bot"])
 def test_a_folder_that_looks_like_something_else_is_printed_as_a_path(
     name, tmp_path, monkeypatch, capsys
 ):
