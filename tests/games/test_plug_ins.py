@@ -216,6 +216,17 @@ def apply(self, seat, action): self.bids[0].append(1 / (1 - seat))"""
         verify(records[0])
 
 
+def test_the_line_that_asks_a_bot_again_loads_the_game(bids, tmp_path, capsys):
+    record, _ = play_match(bids())
+    record.seats[record.steps[0].seat].result.faults = 1
+    record.steps[0].fault.kind = record_pb2.FAULT_KIND_ERROR
+    troubles, bots = Troubles(), named_bots([seat.name for seat in record.seats])
+    troubles.offer_ask(dict.fromkeys(bots, BotSpec("bot.py", tmp_path)), tmp_path / "r.jsonl")
+    troubles.add_match(record)
+    troubles.report(as_json=False)
+    assert f"referee --load-game {tmp_path / 'bids.py'} ask bot.py " in capsys.readouterr().err
+
+
 def test_a_score_is_shown_only_at_the_end_and_one_is_a_point(bids):
     record, _ = play_match(bids("def scores(self): return [1, -2]"))
     frames = finished_match(record)["frames"]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import structlog
 
+from referee.games.generic.loading import named_files
 from referee.match import Bot, BotSpec
 from referee.records import fault_name, incident_name, moved_at_failure, record_line
 from referee.text import counted, printable
@@ -155,7 +156,8 @@ class Troubles:
         which = ["--seat", name]
         if move:
             which = ["--match", move.record.id, "--move", str(move.number), "--bot-output", "-"]
-        return shlex.join(["referee", "ask", self._runs[name], str(path), *which])
+        games = [word for file in named_files() for word in ("--load-game", file)]
+        return shlex.join(["referee", *games, "ask", self._runs[name], str(path), *which])
 
 
 def _last_crash(

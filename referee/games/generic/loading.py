@@ -39,7 +39,7 @@ def load_game_file(path: Path) -> str:
     kind = _from_file(full)
     if plug_in_games().get(kind.name, kind) is not kind:
         raise InvalidRules(f"{path}: there is already a game {kind.name!r}")
-    if str(full) not in (files := _named_files()):
+    if str(full) not in (files := named_files()):
         os.environ[FILES_VARIABLE] = os.pathsep.join([*files, str(full)])
     return kind.name
 
@@ -63,14 +63,14 @@ def plug_in_games() -> dict[str, type[State]]:
 @cache
 def _all_games(variable: str) -> dict[str, type[State]]:
     games = dict(_installed()[0])
-    for file in _named_files():
+    for file in named_files():
         kind = _from_file(Path(os.path.realpath(file)))
         if games.setdefault(kind.name, kind) is not kind:
             raise InvalidRules(f"{file}: there is already a game {kind.name!r}")
     return games
 
 
-def _named_files() -> list[str]:
+def named_files() -> list[str]:
     return [file for file in os.environ.get(FILES_VARIABLE, "").split(os.pathsep) if file]
 
 
