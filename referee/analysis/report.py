@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.analysis.mistakes import Mistake, can_analyse, mistakes_in
-from referee.errors import UserError, suggestion
-from referee.text import clipped
+from referee.errors import UserError
+from referee.records import no_such_bot
 from referee.v1 import record_pb2
 
 
@@ -49,9 +49,7 @@ def seats_of(bot: str, records: Mapping[int, record_pb2.Record], source: str) ->
         if seat.name == bot
     ]
     if not seats:
-        names = dict.fromkeys(seat.name for record in records.values() for seat in record.seats)
-        known = [clipped(name) for name in list(names)[:50]]
-        raise UserError(f"{source} has no bot named {bot!r}; {suggestion(bot, known)}")
+        raise no_such_bot(source, bot, records.values())
     if not (seats := [seat for seat in seats if can_analyse(seat.record)]):
         raise UserError(f"{source} has no match of 6 nimmt! or 11 nimmt! that {bot!r} played")
     return seats

@@ -8,13 +8,10 @@ import trio
 
 from referee.authoring.harness import BotHarness, Candidate, open_harness
 from referee.authoring.scripted_match import Answer, ScriptedMatch
-from referee.errors import UserError, suggestion
+from referee.errors import UserError
 from referee.games.registry import is_claimed
 from referee.match import Bot, Conditions, MatchPlan
-from referee.records import (
-    file_position,
-    replayable_records,
-)
+from referee.records import file_position, no_such_bot, replayable_records
 from referee.text import clipped
 from referee.v1 import record_pb2
 from referee.wire import read_move, read_rules
@@ -70,14 +67,13 @@ def read_questions(
     """The turns of `seat`, a name or a number. By default, those of `name`, or else all."""
     records = dict(replayable_records(path, match))
     names = dict.fromkeys(each.name for record in records.values() for each in record.seats)
-    known = [clipped(known) for known in list(names)[:50]]
     if seat is None and move is None and name in names:
         seat = name
     elif seat is None and move is None:
         log.warning(
             "no seat has this bot's name, so it is asked every seat's turns; --seat picks one",
             bot=name,
-            seats=known,
+            seats=[clipped(known) for known in list(names)[:50]],
         )
     numbered = seat not in names
     questions = [
@@ -90,9 +86,7 @@ def read_questions(
     if questions:
         return questions
     if seat is not None and numbered and not seat.isdecimal():
-        raise UserError(
-            f"{file_position(path)} has no bot named {seat!r}; {suggestion(seat, known)}"
-        )
+        raise no_such_bot(file_position(path), seat, records.values())
     which = (f" numbered {move}" if move else "") + (f" by seat {seat}" if seat else "")
     raise UserError(
         f"{file_position(path)} has no move{which} that a bot was asked for; see `referee show`"

@@ -21,15 +21,10 @@ _MOST_EFFORT = 100
 
 
 def analyse(
-    records: Annotated[
-        str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")
-    ],
+    records: options.RecordsToRead,
     bot: Annotated[str, typer.Option(metavar="NAME", help="The bot's name in the records.")],
     top: Annotated[int, typer.Option(min=0, metavar="N", help="How many moves to list.")] = 10,
-    match: Annotated[
-        str | None,
-        typer.Option(metavar="ID_OR_N", help="Only this match: its id, or its position from 1."),
-    ] = None,
+    match: options.OnlyMatch = None,
     replays: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write the listed moves' replays here, and link to them."),

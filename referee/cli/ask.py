@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 def ask(
     bot: Annotated[str, typer.Argument(metavar="BOT", help=options.BOT_HELP)],
-    records: Annotated[
-        str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")
-    ],
+    records: options.RecordsToRead,
     seat: Annotated[
         str | None,
         typer.Option(
@@ -25,10 +23,7 @@ def ask(
             "  [default: those of the bot with this BOT's name, or else everybody's]",
         ),
     ] = None,
-    match: Annotated[
-        str | None,
-        typer.Option(metavar="ID_OR_N", help="Only this match: its id, or its position from 1."),
-    ] = None,
+    match: options.OnlyMatch = None,
     move: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only this move of a match, from 1.")
     ] = None,

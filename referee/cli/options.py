@@ -59,6 +59,13 @@ BotOutput = Annotated[
 Records = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write each match's record as a line of JSON.")
 ]
+RecordsToRead = Annotated[
+    str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")
+]
+OnlyMatch = Annotated[
+    str | None,
+    typer.Option(metavar="ID_OR_N", help="Only this match: its id, or its position from 1."),
+]
 Sandbox = Annotated[
     bool,
     typer.Option("--sandbox", help="Confine hosted bots and their builds. Needs Linux and bwrap."),

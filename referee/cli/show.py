@@ -75,16 +75,12 @@ def show(
 
 
 def _from_file(file: str, wanted: str) -> "Record":
-    from referee.records import as_record, file_position, is_record, read_lines
+    from referee.records import selected_records
     from referee.store import refuse_database
 
     refuse_database(file, f"referee show --db {file}")
-    position = 0
-    for number, line in read_lines(file):
-        position += is_record(line)
-        if is_record(line) and wanted in (str(position), line.get("id")):
-            return as_record(line, file_position(file, number))
-    raise UserError(f"{file_position(file)} has {position:,} records, and no match {wanted!r}")
+    _, _, record = next(selected_records(file, wanted))
+    return record
 
 
 def _from_database(db: str, wanted: str) -> tuple["Record", "MatchRulings"]:

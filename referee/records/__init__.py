@@ -33,7 +33,7 @@ from referee.records.proof import (
     withhold_cards,
 )
 from referee.records.replay import dealt_game, replay_steps
-from referee.records.selection import replayable_records
+from referee.records.selection import no_such_bot, replayable_records, selected_records
 from referee.records.signing import SigningKey, is_signed, json_hash
 from referee.records.transcript import transcript_lines
 from referee.records.verification import Flaw, verify, verify_withheld
@@ -57,6 +57,7 @@ __all__ = [
     "json_hash",
     "mean_decimals",
     "moved_at_failure",
+    "no_such_bot",
     "observation",
     "places",
     "read_lines",
@@ -68,6 +69,7 @@ __all__ = [
     "replayable_records",
     "score_fields",
     "score_in_words",
+    "selected_records",
     "sign_record",
     "transcript_lines",
     "verify",

@@ -207,7 +207,7 @@ def test_which_seats_are_asked(save):
     [
         ({"seat": "bbo"}, "no bot named 'bbo'; did you mean 'bob'"),
         ({"seat": "7"}, "no move by seat 7"),
-        ({"match": "2"}, "has 1 records, and no match '2'"),
+        ({"match": "2"}, "has 1 record, and no match '2'"),
         ({"move": 999}, "no move numbered 999"),
     ],
 )

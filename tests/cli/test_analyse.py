@@ -6,6 +6,9 @@ from urllib.request import url2pathname
 
 import pytest
 
+from referee.analysis import seats_of
+from referee.errors import UserError
+from referee.v1.record_pb2 import Record
 from tests.commands import read_records, referee, refusal
 
 
@@ -51,3 +54,11 @@ def test_bad_input_gets_one_line(records):
         (["--replays", records], "cannot write in"),
     ]:
         assert complaint in refusal("analyse", records, "--bot", "house:random", *flags)
+
+
+def test_a_mistyped_name_is_looked_for_in_the_whole_of_a_large_field():
+    field = {0: Record(seats=[{"name": f"bot {n}"} for n in range(200)] + [{"name": "lovelace"}])}
+    with pytest.raises(UserError, match="did you mean 'lovelace'"):
+        seats_of("lovelase", field, "class.jsonl")
+    with pytest.raises(UserError, match=r"choose from bot 0, .*, bot 49$"):
+        seats_of("x", field, "class.jsonl")
