@@ -166,6 +166,13 @@ def test_many_hosted_bots_are_seldom_started_and_all_play(club):
     assert len(run.venue.starts) < 80
 
 
+def test_a_bot_that_is_started_for_a_table_is_not_stopped_before_it_plays(club):
+    run = club.run(ladder(24, max_matches=14), memory=8 * BOT_SIZE, start=0.5)
+
+    starts = Counter(name for name, _ in run.venue.starts)
+    assert starts <= Counter(seat.name for record in run.records for seat in record.seats)
+
+
 def test_a_large_field_is_drawn_several_tables_at_a_time_newcomers_first(club):
     with patch("referee.league.ladder.matchmaker.ladder_tables", wraps=ladder_tables) as draws:
         run = club.run(ladder(200, table=4, max_matches=50, clock=None))

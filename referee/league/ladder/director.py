@@ -30,6 +30,8 @@ LONGEST_OUTAGE = 900
 _RECENT_MATCHES = 64
 _LOOK_INTERVAL = 0.5
 """Bots that dial in or register are noticed within this many seconds."""
+_HANDOVER = 1
+"""Seconds for the venue to claim a table's bots. A longer hold would keep out a new version."""
 
 
 @dataclass(eq=False)
@@ -187,7 +189,7 @@ class _Session:
 
     async def _hold(self, sitting: Sitting) -> None:
         """A table gets its number and its deal only once all its bots are there."""
-        plan = None
+        over = None
         async with self.lobby.gathering(sitting.bots) as may_play:
             self._gathering -= 1
             if (
@@ -198,22 +200,27 @@ class _Session:
                 self.matchmaker.gathered(sitting)
                 plan = self._next_match(sitting.bots)
                 await self._runtime.recorder.seating(plan)
-        if plan:
-            await self._play(plan)
-        self.matchmaker.leave(sitting, played=plan is not None)
+                over = self._send(plan)
+                # If they were let go at once, a waiting table would have them stopped for room.
+                with trio.move_on_after(_HANDOVER):
+                    await over.wait()
+        if over is not None:
+            await over.wait()
+        self.matchmaker.leave(sitting, played=over is not None)
         self._director.changed.set()
 
     async def _resume(self, plan: MatchPlan, sitting: Sitting) -> None:
-        await self._play(plan)
+        await self._send(plan).wait()
         self.matchmaker.leave(sitting, played=False)
         self._director.changed.set()
 
-    async def _play(self, plan: MatchPlan) -> None:
+    def _send(self, plan: MatchPlan) -> trio.Event:
+        """Gives the match to the venue. The event is set at its end."""
         over = self.results[plan.table] = trio.Event()
         self._queue.append(iter([plan]))
         self._queued.set()
         self._runtime.venue.changed()
-        await over.wait()
+        return over
 
     async def _keep_venue_playing(self) -> None:
         """The venue's clock ticks while it plays, so it is let go whenever no match is on."""
