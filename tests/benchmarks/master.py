@@ -16,7 +16,10 @@ from referee.games.rule_sets import FIRST_SEVEN
 from tests.benchmarks.figures import Figure
 
 # The deals and the options. Whole matches cost too much to play in every rule set.
-PLANS = dict.fromkeys(FIRST_SEVEN, (40, {"rounds": 1})) | {"6nimmt": (90, {})}
+PLANS = dict.fromkeys(FIRST_SEVEN, (40, {"rounds": 1})) | {
+    "6nimmt": (90, {}),
+    "11nimmt": (240, {"rounds": 1}),
+}
 
 
 def measure():
