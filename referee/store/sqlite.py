@@ -92,7 +92,9 @@ def _refuse_stale_log(path: Path) -> None:
 
 def _engine(path: Path, write: bool, **options: Any) -> Engine:
     url = URL.create("sqlite", database=os.fspath(path))
-    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 30}, **options)
+    # Each size of batch is its own statement, and a cached statement keeps its last rows.
+    arguments = {"timeout": 30, "cached_statements": 24}
+    engine = create_engine(url, hide_parameters=True, connect_args=arguments, **options)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
