@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 
+from referee.league.archive.import_export import import_export
 from tests.league.club import field, toml
 
 
@@ -31,6 +32,14 @@ def test_a_field_that_does_not_divide_sits_out_equally_and_is_paid_for_no_bye(cl
     lines = club.standings().values()
     assert [line.matches for line in lines] == [4] * 5
     assert sum(line.points for line in lines) == pytest.approx(5 * 2)
+
+
+def test_a_balanced_one_whose_rounds_leave_a_table_empty_verifies(new_club, tmp_path):
+    club, path = new_club(), tmp_path / "all.jsonl"
+    club.run(round_robin(7, table=3, balanced=True))
+    assert len(club.tournament().rounds[0].byes) == 4
+    path.write_text(club.export("jsonl"))
+    assert new_club().query(import_export, str(path)).matches == 7
 
 
 def test_sitting_out_once_more_than_others_pays_the_bots_own_mean(club):

@@ -198,7 +198,9 @@ class LogCheck:
                 raise Flaw(f"{entrant.bot.name!r} is missing from round {entry.round}")
             if entrant.out is not None and bot_id in named:
                 raise Flaw(f"{entrant.bot.name!r} is in round {entry.round}, though it is out")
-        if len(entry.byes) >= file.table:
+        # A balanced design may have no further table that fits into this round.
+        may_leave_tables = file.balanced and not file.system.pairs_as_it_goes
+        if len(entry.byes) >= file.table and not may_leave_tables:
             raise Flaw(f"round {entry.round} gives byes to enough bots to fill a table")
         if entry.absent and not file.system.pairs_as_it_goes:
             raise Flaw(f"round {entry.round} has absent bots, and a round robin pairs everyone")
