@@ -293,9 +293,11 @@ class TournamentFile(Terms):
     def _check_qualifier(self) -> Self:
         if self.qualifier and self.open:
             raise ValueError("open: it would let in the bots that `from` leaves out")
+        return self
+
+    def check_sizes(self) -> None:
         if self.qualifier and not (self.bot or self.bots) and self.qualifier.top < self.fewest_bots:
             raise ValueError(f"from.top: tables of {self.table} need {self.fewest_bots} bots")
-        return self
 
     @model_validator(mode="after")
     def _check_keys_fit_the_format(self) -> Self:
@@ -375,15 +377,9 @@ class LeagueFile(Terms):
             if names.count(division.name) > 1:
                 raise ValueError(f"division {number}.name: {division.name!r} comes twice")
             try:
-                fewest = self.division_file(division, self.name).fewest_bots
+                self.division_file(division, self.name)
             except UserError as error:
                 raise ValueError(str(error)) from None
-            placed = sum(bot.division == division.name for bot in self.bot)
-            if division.size and division.size < max(fewest, placed):
-                need = (
-                    f"{placed} bots are placed in it" if placed > fewest else f"it needs {fewest}"
-                )
-                raise ValueError(f"division {number}.size: it is {division.size}, but {need}")
         for number, bot in enumerate(self.bot, 1):
             if bot.division and bot.division not in names:
                 raise ValueError(
@@ -391,6 +387,16 @@ class LeagueFile(Terms):
                     f"{suggestion(bot.division, names)}"
                 )
         return self
+
+    def check_sizes(self) -> None:
+        for number, division in enumerate(self.division, 1):
+            fewest = self.division_file(division, self.name).fewest_bots
+            placed = sum(bot.division == division.name for bot in self.bot)
+            if division.size and division.size < max(fewest, placed):
+                need = (
+                    f"{placed} bots are placed in it" if placed > fewest else f"it needs {fewest}"
+                )
+                raise ValueError(f"division {number}.size: it is {division.size}, but {need}")
 
 
 def parse_file(
@@ -415,6 +421,11 @@ def parse_file(
         file.require_game()
     except (InvalidRules, MissingGame) as error:
         raise UserError(f"{source}: game: {error}") from None
+    # The models also read stored terms, which must open even if they left too few bots to play.
+    try:
+        file.check_sizes()
+    except ValueError as error:
+        raise UserError(f"{source}: {error}") from None
     return file.with_methods(NEWEST_METHODS)
 
 

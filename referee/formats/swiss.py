@@ -21,7 +21,7 @@ class Swiss:
 
     @property
     def fewest_bots(self) -> int:
-        return self.terms.table if self.terms.exact_tables else 2
+        return self.terms.table if self.terms.exact_tables else self.terms.seats[0]
 
     @property
     def bye_points(self) -> float:

@@ -1,12 +1,13 @@
 """Tournaments of a plug-in game: seats with no turn, restarts, and a game that goes or changes."""
 
 import re
+import tomllib
 from tempfile import mkdtemp
 
 import pytest
 
 from referee.audit import audit_database
-from referee.config import parse_file
+from referee.config import TournamentFile, parse_file
 from referee.errors import UserError
 from referee.games.generic.loading import load_game_file
 from referee.games.generic.rules import MissingGame
@@ -128,6 +129,20 @@ def test_a_league_is_imported_only_with_its_game(new_club, load, tmp_path):
     assert vars(other.query(import_export, str(path))) == {"tournaments": 4, "matches": 4}
     assert other.table("standings") == grades and len(grades) == 8
     assert all(-10.25 <= float(row["score"]) <= -10.236 for row in grades)
+
+
+def test_a_swiss_needs_enough_bots_for_the_games_smallest_table(club, load):
+    load("seats = range(3, 5)")
+    keys = BIDS | {"format": "swiss", "table": 4}
+    with pytest.raises(UserError, match="need at least 3 bots, not 2"):
+        club.run(toml(2, **keys))
+    divisions = [{"name": name} for name in "ABC"]
+    run = club.run(toml(7, **keys, rounds=1, division=divisions))
+    assert sorted(len(record.seats) for record in run.records) == [3, 4]
+    with pytest.raises(UserError, match=r"from\.top: tables of 4 need 3 bots"):
+        parse_file(final := toml({}, **keys, **{"from": {"tournament": "Q", "top": 2}}), "file")
+    # Release 0.2 stored such terms.
+    TournamentFile.model_validate(tomllib.loads(final))
 
 
 def test_terms_are_bounded_even_without_their_game():
