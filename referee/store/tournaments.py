@@ -10,7 +10,7 @@ from referee.games.deal import commitment
 from referee.match import timestamp
 from referee.store import schema
 from referee.store.log import Committed, TournamentCharter, append_log
-from referee.store.schema import leagues, log, secrets, tournaments
+from referee.store.schema import leagues, secrets, tournaments
 
 Status = Literal["created", "running", "paused", "finished", "cancelled"]
 
@@ -91,9 +91,9 @@ def delete_expired(db: Connection, now: str) -> int:
     played = select(schema.matches.c.number).where(schema.matches.c.tournament_id.in_(expired))
     for table in (schema.seats, schema.records):
         db.execute(delete(table).where(table.c.match_number.in_(played)))
-    for table in (schema.matches, schema.standings, schema.snapshots, schema.links, log, secrets):
-        db.execute(delete(table).where(table.c.tournament_id.in_(expired)))
-    db.execute(delete(schema.visitors).where(schema.visitors.c.tournament_id.in_(expired)))
+    for table in schema.metadata.tables.values():
+        if "tournament_id" in table.c:
+            db.execute(delete(table).where(table.c.tournament_id.in_(expired)))
     db.execute(delete(schema.proofs).where(schema.proofs.c.id.in_(expired)))
     return db.execute(delete(tournaments).where(tournaments.c.expires <= now)).rowcount
 

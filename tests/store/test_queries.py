@@ -52,9 +52,10 @@ def test_only_one_attempt_at_a_match_can_count(club):
 
 
 def test_expired_practice_goes_with_all_its_rows(club):
-    club.run(toml(2, rounds=1))
+    seated, hashes = {"house": "house:random", "folder": "./bot"}, {"./bot": "a" * 64}
+    club.run(toml(seated, rounds=1), hashes=hashes)
     before = club.query(every_row)
-    club.run(toml(2, rounds=1, name="Practice"))
+    club.run(toml(seated, rounds=1, name="Practice"), hashes=hashes)
     practice = club.tournament("Practice").row.id
     club.query(tournaments.update_tournament, practice, expires="2030-01-01T00:00:00.000Z")
     assert club.query(tournaments.delete_expired, "2029-12-31T23:59:59.999Z") == 0
