@@ -207,3 +207,13 @@ def test_a_few_lucky_matches_on_a_ladder_win_no_place(club, monkeypatch):
     monkeypatch.setattr(qualifiers, "in_order_of_merit", lambda *_: lines)
     club.run(final())
     assert set(club.standings("Final")) == {first.name, second.name}
+
+
+def test_a_later_run_of_a_ladder_keeps_those_that_qualified_for_it(club):
+    club.run(toml(3, format="round-robin"))
+    keys = {"format": "ladder", "matches": None, "from": {"tournament": "Open", "top": 2}}
+    for most in (1, 2):
+        club.run(toml(0, name="Final", max_matches=most, **keys))
+    assert [(line.status, line.matches) for line in club.standings("Final").values()] == [
+        ("", 2)
+    ] * 2

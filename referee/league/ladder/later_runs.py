@@ -8,14 +8,23 @@ from sqlalchemy import Connection
 from referee.config import TournamentFile
 from referee.errors import UserError
 from referee.league.entries.creation import NewEntrant, check_field, entry_log, save_submissions
+from referee.league.entries.qualifiers import find_qualifier
 from referee.league.ladder.director import LadderDirector
 from referee.league.ladder.epochs import Bounds
 from referee.league.supervisor import Supervisor
 from referee.league.tournament import Entrant, Tournament, load_tournament
 from referee.league.versions.which_plays import is_frozen
-from referee.match import WAIT
 from referee.store import bots
-from referee.store.log import Activated, Extended, LogEntry, Returned, Running, Withdrawn
+from referee.store.log import (
+    Activated,
+    Entered,
+    Extended,
+    LogEntry,
+    Returned,
+    Running,
+    Withdrawn,
+    read_entries,
+)
 
 log = structlog.get_logger()
 
@@ -47,7 +56,8 @@ async def take_up_ladder(
     ids = await store.read(bots.all_names)
     joining = [entry for entry in entries if ids.get(entry.name) not in tournament.entrants]
     check_field(file, len(tournament.entrants) + len(joining), source)
-    changes = _changes_to_entrants(tournament, entries, ids, source)
+    in_qualifier = await store.read(_in_qualifier, file)
+    changes = _changes_to_entrants(tournament, entries, ids, in_qualifier, source)
 
     async with director.lock:
         changes += await store.write(entry_log, joining)
@@ -71,19 +81,28 @@ async def take_up_ladder(
         await director.store_standings()
 
 
+def _in_qualifier(db: Connection, file: TournamentFile) -> set[str]:
+    row = find_qualifier(db, file)
+    return {entry.bot_id for entry in read_entries(db, row.id, Entered)} if row else set()
+
+
 def _changes_to_entrants(
-    tournament: Tournament, entries: Sequence[NewEntrant], ids: dict[str, str], source: str
+    tournament: Tournament,
+    entries: Sequence[NewEntrant],
+    ids: dict[str, str],
+    in_qualifier: set[str],
+    source: str,
 ) -> list[LogEntry]:
     """The organiser's own rulings stand, whatever the file says. `ids` is by name."""
     listed = {ids.get(entry.name): entry for entry in entries}
-    first_dialling_in = {
-        ids.get(bot.name) for bot in tournament.file.bot if bot.run in (None, WAIT)
-    }
+    first_listed = {ids.get(bot.name) for bot in tournament.file.bot}
     changes: list[LogEntry] = []
     for entrant in tournament.entrants.values():
         bot, out, entry = entrant.bot, entrant.out, listed.get(entrant.bot.id)
         if entry is None:
-            if out is None and (entrant.run or bot.id in first_dialling_in):
+            # A bot that registered or qualified was never in the file.
+            was_listed = bot.id in first_listed or (entrant.run and bot.id not in in_qualifier)
+            if out is None and was_listed:
                 changes.append(Withdrawn(bot_id=bot.id, reason=_REMOVED))
         elif (entry.run != entrant.run and not entry.is_found) or entry.owner not in (
             "",
