@@ -16,6 +16,15 @@ def all_competitions(db: Connection) -> list[Competition]:
     return [*tournaments.find_tournaments(db), *tournaments.find_leagues(db)]
 
 
+def yet_to_play(db: Connection) -> list[Competition]:
+    """Oldest first, without practice. A league stands for itself while it has no season in play."""
+    rows = [row for row in tournaments.find_tournaments(db, expires=None) if not row.is_over]
+    in_season = {row.league_id for row in rows}
+    leagues = (row for row in tournaments.find_leagues(db) if row.id not in in_season)
+    found: list[Competition] = [*rows, *(row for row in leagues if not row.is_over)]
+    return sorted(found, key=lambda row: row.created)
+
+
 def find_competition(db: Connection, name: str) -> Competition | None:
     found = tournaments.find_leagues(db, name=name) or tournaments.find_tournaments(db, name=name)
     return found[0] if found else None

@@ -21,6 +21,7 @@ from referee.games import RULE_SETS
 from referee.games.registry import game_names
 from referee.league.accounts.registration import HOUSE_PREFIX
 from referee.league.entries.creation import NewEntrant, create_tournament
+from referee.league.lookup import yet_to_play
 from referee.league.supervisor import Supervisor
 from referee.league.tournament import Entrant, Tournament
 from referee.match import timestamp
@@ -114,9 +115,9 @@ async def plan_unrated(
 
 
 def _options_in_use(db: Connection, game: str) -> object:
-    """Those of the game's newest tournament that is running or yet to start, if there is one."""
-    rows = reversed(tournaments.find_tournaments(db, game=game, expires=None))
-    return next((r.definition["options"] for r in rows if r.status in ("created", "running")), {})
+    """Those of the game's newest tournament or league that is running or yet to start, if any."""
+    terms = (row.definition for row in reversed(yet_to_play(db)) if row.status != "paused")
+    return next((each["options"] for each in terms if each["game"] == game), {})
 
 
 async def start_practice(

@@ -321,3 +321,37 @@ def test_an_upload_that_is_being_built_when_its_bot_is_disabled_never_plays(club
         assert [(version.number, version.status) for version in listed] == [(1, "active")]
 
     serve(club, script)
+
+
+def test_a_files_program_stays_whatever_the_bots_token_asks_for(club):
+    async def script(scene):
+        await scene.create("Open", RIVAL | {"own": "./own"})
+        with pytest.raises(UserError, match="has no versions"):
+            await scene.uploads.activate(club.query(named_bot, "own"), 0)
+        await Accounts(club.store).enrol([("own", "")])
+        await scene.uploads.activate(club.query(named_bot, "own"), 0)
+
+    serve(club, script, hashes={"./own": "a" * 64})
+    logged = club.query(read_entries, club.tournament().row.id, Activated)
+    assert [entry.hash for entry in logged] == ["a" * 64]
+
+
+def test_between_seasons_an_upload_is_checked_on_the_terms_of_its_league(club):
+    async def script(scene):
+        async def try_out(content_hash, terms):
+            checked_on.append(terms[0].game)
+            return Trial(True, "")
+
+        await scene.submit(b"1")
+        await scene.create("Club", every="7d", division=[{"name": "Gold"}])
+        await scene.supervisor.start("Club")
+        while not club.tournament("Club, season 1, Gold").row.is_over:
+            await trio.sleep(0.1)
+        await scene.create("Newer", 2, game="11nimmt")
+        scene.try_out = try_out
+        await scene.submit(b"2")
+        await scene.supervisor.cancel("Club", "enough")
+
+    checked_on = []
+    serve(club, script)
+    assert checked_on == ["6nimmt"]

@@ -67,8 +67,9 @@ async def _switch(
     behind = [
         director
         for director in directors
-        if not director.tournament.row.is_over
-        and director.tournament.entrants[bot_id].version != number
+        for entrant in [director.tournament.entrants[bot_id]]
+        # A bot that has registered since a file entered it still plays that file's program there.
+        if not (director.tournament.row.is_over or entrant.run or entrant.version == number)
     ]
     frozen = [director for director in behind if is_frozen(director.tournament.file, now)]
 

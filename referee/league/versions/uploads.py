@@ -129,10 +129,7 @@ class Uploads:
         limits, workshop = self.limits, self._workshop
         if not (limits and workshop):
             raise UserError("this referee takes no uploads; its bots dial in")
-        if not bot.registered:
-            raise UserError(
-                f"{bot.name!r} is started from a tournament's file, and has no versions"
-            )
+        _check_has_versions(bot)
         if size > limits.sizes.packed:
             raise UserError(f"the upload is over the limit of {size_words(limits.sizes.packed)}")
         async with self._in_hand(bot):
@@ -151,6 +148,7 @@ class Uploads:
 
     async def activate(self, bot: BotRow, number: int) -> list[str]:
         """0 goes back to dialling in. Returns the tournaments that are past their deadline."""
+        _check_has_versions(bot)
         row = await self._store.read(_numbered, bot, number) if number else None
         async with self._in_hand(bot):
             if row:
@@ -271,6 +269,11 @@ def _repack(
     with zipped.open("wb") as file:
         pack(submission.folder, file, limits)
     return submission.hash, submission.note
+
+
+def _check_has_versions(bot: BotRow) -> None:
+    if not bot.registered:
+        raise UserError(f"{bot.name!r} is started from a tournament's file, and has no versions")
 
 
 def _numbered(db: Connection, bot: BotRow, number: int) -> VersionRow:

@@ -5,7 +5,8 @@ from datetime import UTC
 
 from sqlalchemy import Connection
 
-from referee.config import LeagueFile, Terms, TournamentFile
+from referee.config import Terms
+from referee.league.lookup import Competition, file_of, tournaments_of, yet_to_play
 from referee.match import timestamp
 from referee.store import bots, tournaments, versions
 from referee.store.log import Activated, Entered, LogEntry, read_entries
@@ -45,13 +46,11 @@ def unfinished_tournaments(db: Connection, bot_id: str) -> list[TournamentRow]:
 def likely_terms(db: Connection, bot_id: str) -> list[Terms]:
     """Of all that the bot may yet play in, the likeliest first: its own, and then the newest."""
     entered = bots.tournaments_entered(db, bot_id)
-    rows = [row for row in tournaments.find_tournaments(db, expires=None) if not row.is_over]
-    rows.sort(key=lambda row: (row.id in entered, row.created), reverse=True)
-    leagues = [row for row in tournaments.find_leagues(db) if row.status == "created"]
-    return [
-        *(TournamentFile.model_validate(row.definition) for row in rows),
-        *(LeagueFile.model_validate(row.definition) for row in leagues),
-    ]
+
+    def is_own(row: Competition) -> bool:
+        return any(part.id in entered for part in tournaments_of(db, row))
+
+    return [file_of(row) for row in sorted(yet_to_play(db), key=is_own)[::-1]]
 
 
 def hashes_in_use(db: Connection) -> set[str]:
