@@ -1,5 +1,6 @@
 """The code that was handed in is the code that plays, and an alias hides its student."""
 
+import io
 import json
 from collections import Counter
 from itertools import combinations
@@ -11,12 +12,15 @@ from referee.errors import UserError
 from referee.formats import late_rounds
 from referee.hosting import source_of
 from referee.hosting.folder_hash import hash_folder
+from referee.league import PUBLIC
+from referee.league.archive import write_archive
 from referee.league.archive.import_export import import_export
 from referee.league.rulings import void_match
 from referee.match import Built
 from referee.store.log import Activated, Paused, read_entries
 from tests.classes.download import write
 from tests.league.club import toml
+from tests.league.exports import verdict_on
 from tests.league.venue import TaskVenue
 from tournaments import round_robin
 
@@ -219,3 +223,16 @@ def test_a_submission_keeps_the_name_that_it_was_entered_under(club):
     club.run(text, updates=["eve"])
     assert club.standings().keys() == {"Ann Lee", "Ann Lee#2", *NAMES[1:]}
     assert (versions(club, "Ann Lee"), len(ids(club))) == ([1], 10)
+
+
+def test_a_deadline_freezes_a_folder_and_lets_in_one_that_never_played(club):
+    hand_in(club, "eve", code="broken")
+    text, _ = begin(club, deadline="2020-01-01T00:00:00Z")
+    hand_in(club, "eve", code="2")
+    club.run(text, updates=["eve"])
+    public = io.StringIO()
+    club.query(write_archive, [club.tournament().row], PUBLIC, public)
+    assert verdict_on(map(json.loads, public.getvalue().splitlines())).flaws == []
+    hand_in(club, "bob", code="2")
+    with pytest.raises(UserError, match="'bob' is frozen"):
+        club.run(text, updates=["bob"])

@@ -139,7 +139,9 @@ class LogCheck:
             raise Flaw(f"version {entry.version} cannot have that hash")
         last = self.entries[-1]
         enters = isinstance(last, Entered) and last.bot_id == entry.bot_id
-        if not enters and is_frozen(self._tournament.file, entry.time):
+        # A public export has no `run`, so a folder that builds for the first time comes here too.
+        is_first = enters or (entrant.left_out and not entrant.numbers)
+        if not is_first and is_frozen(self._tournament.file, entry.time):
             raise Flaw("it changes a bot's version after the deadline")
 
     def _check_beacon(self, entry: Beacon) -> None:

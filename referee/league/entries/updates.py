@@ -15,7 +15,8 @@ from referee.league.changes import redo_standings, reopen, store_entries
 from referee.league.entries.creation import NewEntrant, entry_log, save_submissions
 from referee.league.lookup import Competition, find_competition, tournaments_of
 from referee.league.tournament import Entrant, Tournament, load_tournament
-from referee.match import SUBMISSION
+from referee.league.versions.which_plays import is_frozen
+from referee.match import SUBMISSION, timestamp
 from referee.store import bots, results, submissions, tournaments
 from referee.store.log import Activated, LogEntry, Returned, Voided
 from referee.store.tournaments import TournamentRow
@@ -105,6 +106,8 @@ def _accept(
             continue
         if entrant.out and not entrant.left_out:
             raise UserError(f"--update: {entry.name!r} is {entrant.status}")
+        if not entrant.left_out and is_frozen(tournament.file, timestamp()):
+            raise UserError(f"--update: {entry.name!r} is frozen, since the deadline has passed")
         # Code that played with no hash on record counts as the first version.
         version = 1 if entrant.left_out else max(entrant.version, 1) + 1
         written.append(Activated(bot_id=entrant.bot.id, version=version, hash=entry.hash))
