@@ -18,6 +18,7 @@ from sqlalchemy import Connection
 from referee.config import LeagueFile, Terms, TournamentFile
 from referee.errors import UserError
 from referee.league.accounts import identities
+from referee.league.accounts.registration import HOUSE_PREFIX
 from referee.league.calendar import Calendar, wait_for_start
 from referee.league.director import Director, commit
 from referee.league.entries import qualifiers
@@ -50,6 +51,7 @@ from referee.league.seasons.divisions import (
     pause_league,
     settle_league,
 )
+from referee.league.startup.confinement import needs_sandbox
 from referee.league.tournament import load_tournament
 from referee.match import tournament_secret
 from referee.store import StoreFailure, tournaments
@@ -343,9 +345,16 @@ class Supervisor:
     def _check_may_host(self, director: Director) -> None:
         """It may have been created by `referee run`, or before a restart with other flags."""
         tournament = director.tournament
-        programs = tournament.hosts_bots and not tournament.row.expires
+        name, programs = tournament.row.name, tournament.hosts_bots
+        if tournament.row.expires:
+            # Any referee runs house bots for practice, but a guest can be any program.
+            runs = (entrant.run for entrant in tournament.entrants.values() if entrant.run)
+            programs = not all(run.startswith(HOUSE_PREFIX) for run in runs)
         uploads = any(entrant.upload for entrant in tournament.active)
-        self.check_may_run(tournament.row.name, programs, uploads)
+        self.check_may_run(name, programs, uploads)
+        # The check at the start passes over what is finished, and a void can reopen that.
+        if programs and tournament.was_confined and not self.runtime.confined:
+            raise needs_sandbox(name)
 
 
 def _cannot_wait(source: str, qualifier: str) -> UserError:

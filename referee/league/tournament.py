@@ -27,6 +27,7 @@ from referee.store.log import (
     Activated,
     Beacon,
     Committed,
+    Confined,
     Disqualified,
     Entered,
     LogEntry,
@@ -113,6 +114,8 @@ class Tournament:
     """How many bots play is waiting for without limit."""
     beacon: str | None = None
     """The value of the file's beacon, once it is known."""
+    was_confined: bool = False
+    """Whether its hosted bots have played in a sandbox."""
     epochs: Epochs | None = field(init=False)
     """Set for a ladder, which has no rounds."""
     _arrivals: Iterator[int] = field(default_factory=count, compare=False)
@@ -249,6 +252,8 @@ class Tournament:
                 entrant.rounds_missed = 0
             case Beacon():
                 self.beacon = entry.value
+            case Confined():
+                self.was_confined = True
             case Waiting():
                 self.waiting_for = entry.bots
             case Paired():

@@ -330,6 +330,21 @@ def test_a_ladders_bot_practises_against_others_of_it_and_no_rating_moves(club):
     assert [name for name, _ in run.venue.starts].count("bot 1") == 1
 
 
+def test_practice_against_a_folder_goes_on_only_where_a_file_may_start_programs(club):
+    async def begin(supervisor, run):
+        scene = Scene(club, supervisor, run, None)
+        await scene.create("Open", {"own": "./own"}, **KEYS)
+        await supervisor.start("Open")
+        await start_practice(supervisor, await scene.register("ada"), "6nimmt", ["own"], 1)
+        run.stop()
+
+    async def without_hosting(supervisor, run):
+        supervisor.host_bots = False
+
+    club.serve(begin)
+    assert club.serve(without_hosting).venue.starts == []
+
+
 @pytest.mark.parametrize(
     ("opponents", "keys", "words"),
     [

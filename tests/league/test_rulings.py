@@ -8,6 +8,7 @@ from referee.config import parse_file
 from referee.errors import UserError
 from referee.league import division_changes, rulings
 from referee.store import bots, tournaments
+from referee.store.log import Confined, Paused, append_log, read_entries
 from tests.league.club import toml
 from tests.league.test_seasons import league
 
@@ -131,3 +132,11 @@ def test_a_void_that_was_ruled_without_play_is_played_by_the_next_run(club):
     (again,) = club.run(text).records
     assert (again.origin.tournament, again.origin.attempt) == (first.origin.tournament, 2)
     assert not club.run(text).records
+
+
+def test_a_void_does_not_free_what_played_in_a_sandbox(club):
+    (record,) = club.run(toml({"ann": "./ann", "bob": "./bob"}, rounds=1)).records
+    club.query(append_log, club.tournament().row.id, [Confined()])
+    assert club.rule(rulings.void_match, record.id, "a test").venue.starts == []
+    (paused,) = club.query(read_entries, club.tournament().row.id, Paused)
+    assert "give --sandbox" in paused.detail

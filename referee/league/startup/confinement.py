@@ -18,4 +18,8 @@ def refuse_unconfined(db: Connection, name: str | None = None) -> None:
             continue
         parts = tournaments_of(db, row) if name in (None, row.name) else []
         if any(read_entries(db, part.id, Confined) for part in parts):
-            raise UserError(f"{row.name!r} began in a sandbox; give --sandbox to go on")
+            raise needs_sandbox(row.name)
+
+
+def needs_sandbox(name: str) -> UserError:
+    return UserError(f"{name!r} began in a sandbox; give --sandbox to go on")
