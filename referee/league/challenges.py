@@ -15,10 +15,10 @@ from pathlib import Path
 import trio
 from sqlalchemy import Connection
 
-from referee.config import TournamentFile
 from referee.errors import Busy, UserError
 from referee.games import RULE_SETS
 from referee.league.entries.creation import NewEntrant
+from referee.league.lookup import file_of
 from referee.league.practice import Unrated, check_guests, plan_unrated, running_with_rounds
 from referee.league.supervisor import Supervisor
 from referee.match import HUMAN, LEFT_THE_TABLE, VISITOR_PREFIX, Bot, MatchScheduler
@@ -208,7 +208,7 @@ def _names(
     for row in others:
         names = [entry.name for entry in read_entries(db, row.id, Entered)]
         tables.update(names)
-        file = TournamentFile.model_validate(row.definition)
+        file = file_of(row)
         if file.spec("", Path(row.folder)) != unrated.file.spec("", unrated.folder.resolve()):
             on_other_terms.update(names)
     for guest in unrated.guests:

@@ -44,6 +44,7 @@ from referee.store.log import (
     Voided,
     Waiting,
     Withdrawn,
+    last_entry,
     read_entries,
 )
 from referee.store.tournaments import LeagueRow, TournamentRow
@@ -151,14 +152,14 @@ class Disclosure:
         """Outsiders do not learn that another's practice exists."""
         if self.row.expires is None or not self.audience.is_outsider:
             return True
-        entered = listings.list_entries(self.db, self.row.id, Entered)
+        entered = read_entries(self.db, self.row.id, Entered)
         return any(self.audience.is_privy_to(entry.bot_id) for entry in entered)
 
     @property
     def hides_names(self) -> bool:
         """Even past tables and named standings would tell a bot whom it is likely to be playing."""
-        in_play = self.row.status not in listings.OVER
-        return self.audience.is_outsider and in_play and self.row.definition["anonymous"]
+        is_anonymous: bool = self.row.definition["anonymous"]
+        return is_anonymous and self.audience.is_outsider and not self.row.is_over
 
     @cached_property
     def terms(self) -> TournamentFile:
@@ -172,8 +173,8 @@ class Disclosure:
     @property
     def waiting_for(self) -> int:
         """How many bots play is waiting for without limit. Everyone may know that."""
-        waits = read_entries(self.db, self.row.id, Waiting) if self.row.status == "running" else []
-        return waits[-1].bots if waits else 0
+        wait = last_entry(self.db, self.row.id, Waiting) if self.row.status == "running" else None
+        return wait.bots if wait else 0
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -182,7 +183,7 @@ class Disclosure:
     @property
     def is_seeded(self) -> bool | None:
         """None for an unsigned tournament without a seed, since an import would have lost that."""
-        for entry in listings.list_entries(self.db, self.row.id, Committed, limit=1):
+        for entry in read_entries(self.db, self.row.id, Committed, limit=1):
             if entry.charter:
                 return entry.charter.seeded
         league_id = self.row.league_id
@@ -302,6 +303,6 @@ class Disclosure:
         """The start of each one's message, without its advice and the build's output, by bot id."""
         return {
             entry.bot_id: clipped(entry.detail.partition("\n")[0].partition("; ")[0][:200])
-            for entry in listings.list_entries(self.db, self.row.id, Withdrawn)
+            for entry in read_entries(self.db, self.row.id, Withdrawn)
             if entry.detail
         }

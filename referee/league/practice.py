@@ -25,9 +25,9 @@ from referee.league.lookup import yet_to_play
 from referee.league.supervisor import Supervisor
 from referee.league.tournament import Entrant, Tournament
 from referee.match import timestamp
-from referee.store import bots, listings, tournaments, versions
+from referee.store import bots, tournaments, versions
 from referee.store.bots import BotRow
-from referee.store.log import Entered
+from referee.store.log import Entered, read_entries
 from referee.store.tournaments import TournamentRow
 
 MOST_MATCHES = 100
@@ -178,7 +178,7 @@ def is_guest(db: Connection, row: TournamentRow, bot_id: str) -> bool:
     """Whether this is a practice or a challenge that somebody else asked for."""
     if row.expires is None:
         return False
-    return listings.list_entries(db, row.id, Entered, limit=1)[0].bot_id != bot_id
+    return read_entries(db, row.id, Entered, limit=1)[0].bot_id != bot_id
 
 
 def _check_room(db: Connection, bot: BotRow, guests: Sequence[Entrant]) -> None:

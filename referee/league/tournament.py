@@ -12,6 +12,7 @@ from referee.config import TournamentFile
 from referee.formats import Draw
 from referee.games.deal import with_beacon
 from referee.league.ladder.epochs import Bounds, Epochs
+from referee.league.lookup import file_of
 from referee.match import (
     VISITOR_PREFIX,
     Bot,
@@ -335,7 +336,7 @@ class Tournament:
 
 def load_tournament(db: Connection, tournament_id: str) -> Tournament:
     row = tournaments.get_tournament(db, tournament_id)
-    file = TournamentFile.model_validate(row.definition)
+    file = file_of(row)
     tournament = Tournament(row, file, tournaments.current_secret(db, row))
     skipped = (Committed, Sealed) if tournament.epochs else ()
     for entry in read_log_without(db, row.id, *skipped):

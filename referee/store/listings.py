@@ -1,22 +1,14 @@
 """Parts of long lists: tournaments, leagues, bots and log entries, a page at a time."""
 
 from collections.abc import Collection
-from typing import TypeVar, get_args
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from referee.config import Section
 from referee.store.bots import BotRow
-from referee.store.log import Entered, LogEntry, parse_entry
+from referee.store.log import ENTRY_COLUMNS, Entered, LogEntry, is_of_kind, parse_entry
 from referee.store.schema import bots, leagues, log, tournaments
-from referee.store.tournaments import LeagueRow, TournamentRow
+from referee.store.tournaments import OVER, LeagueRow, TournamentRow
 
-E = TypeVar("E", bound=LogEntry)
-
-OVER = ("finished", "cancelled")
-"""The statuses in which nothing more is played, unless a ruling reopens it."""
-
-_ENTRY = (log.c.kind, log.c.bot_id, log.c.data, log.c.time)
 _IS_OVER = tournaments.c.status.in_(OVER)
 _IS_LISTED = tournaments.c.expires.is_(None) & (tournaments.c.league_id.is_(None) | ~_IS_OVER)
 
@@ -58,12 +50,12 @@ def bot_names(db: Connection, ids: Collection[str]) -> dict[str, str]:
 
 def bot_entries(db: Connection, bot_id: str) -> list[tuple[TournamentRow, Entered]]:
     """The tournaments that the bot has entered, without practice, the latest entry first."""
-    query = select(tournaments, *_ENTRY).join_from(log, tournaments).order_by(log.c.time.desc())
-    query = query.where(log.c.bot_id == bot_id, log.c.kind == "entered")
+    query = select(tournaments, *ENTRY_COLUMNS).join_from(log, tournaments)
+    query = query.where(log.c.bot_id == bot_id, log.c.kind == "entered").order_by(log.c.time.desc())
     return [
-        (TournamentRow(*row[: -len(_ENTRY)]), entry)
+        (TournamentRow(*row[: -len(ENTRY_COLUMNS)]), entry)
         for row in db.execute(query.where(tournaments.c.expires.is_(None)))
-        if isinstance(entry := parse_entry(*row[-len(_ENTRY) :]), Entered)
+        if isinstance(entry := parse_entry(*row[-len(ENTRY_COLUMNS) :]), Entered)
     ]
 
 
@@ -90,8 +82,8 @@ def latest_entries(
 
     Practice is left out, and so are the tournaments whose ids are in `but`.
     """
-    query = select(log.c.tournament_id, log.c.number, *_ENTRY).join_from(log, tournaments)
-    query = query.where(log.c.kind.in_(_kind_names(kinds)), *_outside(but))
+    query = select(log.c.tournament_id, log.c.number, *ENTRY_COLUMNS).join_from(log, tournaments)
+    query = query.where(is_of_kind(kinds), *_outside(but))
     query = query.order_by(log.c.time.desc(), log.c.number.desc()).limit(limit)
     return [(key, number, parse_entry(*entry)) for key, number, *entry in db.execute(query)]
 
@@ -104,31 +96,3 @@ def first_tournament_id(db: Connection) -> str | None:
 
 def _outside(ids: Collection[str]) -> list[ColumnElement[bool]]:
     return [tournaments.c.expires.is_(None), tournaments.c.id.not_in(ids)]
-
-
-def count_entries(db: Connection, tournament_id: str, *kinds: type[LogEntry]) -> int:
-    query = select(func.count()).select_from(log).where(*_of_kinds(tournament_id, kinds))
-    return db.scalar(query) or 0
-
-
-def list_entries(
-    db: Connection, tournament_id: str, *kinds: type[E], first: int = 0, limit: int | None = None
-) -> list[E]:
-    """Part of a log's entries of these kinds, oldest first."""
-    query = select(*_ENTRY).where(*_of_kinds(tournament_id, kinds)).order_by(log.c.number)
-    entries = (parse_entry(*row) for row in db.execute(query.offset(first).limit(limit)))
-    return [entry for entry in entries if isinstance(entry, kinds)]
-
-
-def last_entry(db: Connection, tournament_id: str, kind: type[E]) -> E | None:
-    query = select(*_ENTRY).where(*_of_kinds(tournament_id, [kind])).order_by(log.c.number.desc())
-    entries = (parse_entry(*row) for row in db.execute(query.limit(1)))
-    return next((entry for entry in entries if isinstance(entry, kind)), None)
-
-
-def _of_kinds(tournament_id: str, kinds: Collection[type[Section]]) -> list[ColumnElement[bool]]:
-    return [log.c.tournament_id == tournament_id, log.c.kind.in_(_kind_names(kinds))]
-
-
-def _kind_names(kinds: Collection[type[Section]]) -> list[str]:
-    return [name for kind in kinds for name in get_args(kind.model_fields["kind"].annotation)]

@@ -12,7 +12,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import AfterValidator, Field, TypeAdapter
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Select, func, insert, select
 
 from referee.config import Name, Section
 from referee.match import timestamp
@@ -338,6 +338,8 @@ LogEntry = Annotated[
 E = TypeVar("E", bound=_Entry)
 
 _ANY_ENTRY = TypeAdapter[LogEntry](LogEntry)
+ENTRY_COLUMNS = (log.c.kind, log.c.bot_id, log.c.data, log.c.time)
+"""What `parse_entry` takes."""
 
 
 def entry_columns(entry: LogEntry) -> dict[str, Any]:
@@ -379,24 +381,40 @@ def append_log(db: Connection, tournament_id: str, entries: Iterable[LogEntry]) 
 
 
 def read_log(db: Connection, tournament_id: str) -> list[LogEntry]:
-    return _read(db, tournament_id, None)
+    return _read(db, _in_order(tournament_id))
 
 
 def read_log_without(db: Connection, tournament_id: str, *kinds: type[_Entry]) -> list[LogEntry]:
-    wanted = [kind for kind in get_args(get_args(LogEntry)[0]) if kind not in kinds]
-    names = [name for kind in wanted for name in get_args(kind.model_fields["kind"].annotation)]
-    return _read(db, tournament_id, tuple(names))
+    return _read(db, _in_order(tournament_id).where(~is_of_kind(kinds)))
 
 
-def read_entries(db: Connection, tournament_id: str, kind: type[E]) -> list[E]:
-    """The entries of one kind, oldest first."""
-    names = get_args(kind.model_fields["kind"].annotation)
-    return [entry for entry in _read(db, tournament_id, names) if isinstance(entry, kind)]
+def read_entries(
+    db: Connection, tournament_id: str, *kinds: type[E], first: int = 0, limit: int | None = None
+) -> list[E]:
+    """The entries of these kinds, or part of them, oldest first."""
+    query = _in_order(tournament_id).where(is_of_kind(kinds)).offset(first).limit(limit)
+    return [entry for entry in _read(db, query) if isinstance(entry, kinds)]
 
 
-def _read(db: Connection, tournament_id: str, kinds: tuple[str, ...] | None) -> list[LogEntry]:
-    query = select(log.c.kind, log.c.bot_id, log.c.data, log.c.time).order_by(log.c.number)
-    query = query.where(log.c.tournament_id == tournament_id)
-    if kinds:
-        query = query.where(log.c.kind.in_(kinds))
+def last_entry(db: Connection, tournament_id: str, kind: type[E]) -> E | None:
+    query = select(*ENTRY_COLUMNS).filter_by(tournament_id=tournament_id).where(is_of_kind([kind]))
+    entries = _read(db, query.order_by(log.c.number.desc()).limit(1))
+    return next((entry for entry in entries if isinstance(entry, kind)), None)
+
+
+def count_entries(db: Connection, tournament_id: str, *kinds: type[_Entry]) -> int:
+    query = select(func.count()).where(log.c.tournament_id == tournament_id, is_of_kind(kinds))
+    return db.scalar(query) or 0
+
+
+def is_of_kind(kinds: Iterable[type[_Entry]]) -> ColumnElement[bool]:
+    names = [name for kind in kinds for name in get_args(kind.model_fields["kind"].annotation)]
+    return log.c.kind.in_(names)
+
+
+def _in_order(tournament_id: str) -> Select[*tuple[Any, ...]]:
+    return select(*ENTRY_COLUMNS).filter_by(tournament_id=tournament_id).order_by(log.c.number)
+
+
+def _read(db: Connection, query: Select[*tuple[Any, ...]]) -> list[LogEntry]:
     return [parse_entry(*row) for row in db.execute(query)]

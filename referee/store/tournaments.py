@@ -13,6 +13,8 @@ from referee.store.log import Committed, TournamentCharter, append_log
 from referee.store.schema import leagues, secrets, tournaments
 
 Status = Literal["created", "running", "paused", "finished", "cancelled"]
+OVER = ("finished", "cancelled")
+"""The statuses in which nothing more is played, unless a ruling reopens it."""
 
 CHALLENGE = "challenge"
 """Starts the name of practice that a visitor plays."""
@@ -47,7 +49,7 @@ class TournamentRow:
 
     @property
     def is_over(self) -> bool:
-        return self.status in ("finished", "cancelled")
+        return self.status in OVER
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class LeagueRow:
 
     @property
     def is_over(self) -> bool:
-        return self.status in ("finished", "cancelled")
+        return self.status in OVER
 
 
 def add_tournament(db: Connection, row: TournamentRow) -> None:

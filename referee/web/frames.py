@@ -26,6 +26,7 @@ from referee.web.games import Drawing, drawing_of
 from referee.web.page import Data
 from referee.wire import read_move, read_rules
 
+_FAULTS_OF_A_SEAT = 5
 _RECENT_EVENTS = 8
 _RECENT_FRAMES = 60
 """Five tricks at a table of 10. If more happens between two editions, the start of it is lost."""
@@ -86,6 +87,12 @@ def about_rules(rules: Any) -> Data:
 def faults(record: record_pb2.Record) -> list[Data]:
     """The record's faults, each with the number of its move, counted from 1."""
     return [_fault(move, step) for move, step in enumerate(record.steps, 1) if step.fault.kind]
+
+
+def faults_of_seat(record: record_pb2.Record, seat: int) -> Data:
+    """How many it has, and the first few."""
+    own = [fault for fault in faults(record) if fault["seat"] == seat]
+    return {"count": record.seats[seat].result.faults, "faults": own[:_FAULTS_OF_A_SEAT]}
 
 
 def match_in_play(plan: MatchPlan, steps: bytes) -> Data:

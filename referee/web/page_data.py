@@ -9,8 +9,8 @@ from referee.games import Rules
 from referee.league import PUBLIC, Disclosure, counted_seats, deadline_of, find_qualifier
 from referee.records import mean_decimals, with_score
 from referee.standings import Line
-from referee.store import listings, snapshots
-from referee.store.log import Entered
+from referee.store import snapshots
+from referee.store.log import Entered, count_entries
 from referee.store.matches import MatchRow
 from referee.store.snapshots import RoundRating
 from referee.store.tournaments import find_tournaments
@@ -76,7 +76,7 @@ def _qualifier(shown: Disclosure) -> Data | None:
 def count_bots(db: Connection, tournament_id: str) -> int:
     """Those in the standings or, before there are any, those that have entered."""
     lines = snapshots.count_lines(db, tournament_id)
-    return lines or listings.count_entries(db, tournament_id, Entered)
+    return lines or count_entries(db, tournament_id, Entered)
 
 
 def standings(shown: Disclosure, first: int, limit: int) -> Data:

@@ -107,7 +107,7 @@ class _Loader:
     def _add_league(self, line: LeagueLine) -> None:
         self._check_is_new(line.name, bool(tournaments.find_leagues(self._db, id=line.id)))
         # Its file names programs, which must not start merely because it was imported.
-        status = line.status if line.status in ("finished", "cancelled") else "paused"
+        status = line.status if line.status in tournaments.OVER else "paused"
         row = LeagueRow(**line.columns(), secret=secrets.token_hex(32))
         tournaments.add_league(self._db, replace(row, status=status))
         if line.charter:
@@ -116,7 +116,7 @@ class _Loader:
 
     def _open_tournament(self, check: TournamentCheck) -> None:
         row, file = check.tournament.row, check.tournament.file
-        if row.status not in ("finished", "cancelled"):
+        if not row.is_over:
             raise UserError(
                 f"{row.name!r} is {row.status}, so its secret is not in an export; "
                 "import the database itself, or export only what is finished"

@@ -109,7 +109,7 @@ class LogCheck:
         row = self._tournament.row
         if self._ending and row.status != self._ending:
             raise Flaw(f"it is {row.status}, and its log says that it is {self._ending}")
-        if not self._ending and row.status in ("finished", "cancelled"):
+        if not self._ending and row.is_over:
             raise Flaw(f"it is {row.status}, and its log stops before that")
         if row.rounds != self._planned:
             raise Flaw(

@@ -7,9 +7,9 @@ from typing import TextIO
 
 from sqlalchemy import Connection
 
-from referee.config import TournamentFile
-from referee.errors import UserError, suggestion
+from referee.errors import UserError
 from referee.league.disclosure import Audience, Disclosure
+from referee.league.lookup import file_of, named_competition, tournaments_of
 from referee.league.results.gradebook import graded_lines
 from referee.league.results.scorekeeper import Scoresheet
 from referee.league.tournament import Tournament, load_tournament
@@ -30,14 +30,7 @@ def named_tournaments(db: Connection, name: str | None) -> list[TournamentRow]:
     """The tournament of that name, or that league's. With no name, all that are not practice."""
     if name is None:
         return tournaments.find_tournaments(db, expires=None)
-    for league in tournaments.find_leagues(db, name=name):
-        return tournaments.find_tournaments(db, league_id=league.id)
-    if found := tournaments.find_tournaments(db, name=name):
-        return found
-    known = [row.name for row in named_tournaments(db, None)]
-    known += [league.name for league in tournaments.find_leagues(db)]
-    hint = suggestion(name[:100], known[-30:])
-    raise UserError(f"there is no tournament or league {name!r:.70}; {hint}")
+    return tournaments_of(db, named_competition(db, name))
 
 
 def write_results(
@@ -116,6 +109,6 @@ def _write_table(
         for row in rows
         for line in cells(load_tournament(db, row.id))
     )
-    (figure,) = score_fields(TournamentFile.model_validate(rows[0].definition).rules(), None)
+    (figure,) = score_fields(file_of(rows[0]).rules(), None)
     titles = [figure if column == "heads" else column for column in columns]
     write_sheet(out, (*titles, *more, *last_columns), table)

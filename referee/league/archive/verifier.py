@@ -224,7 +224,7 @@ class Verifier:
     def _add_tournament(self, line: TournamentLine) -> Opened:
         self._check_is_first(line)
         row = self._leagues.placed(line.row())
-        if line.commitment in line.secrets and line.status not in ("finished", "cancelled"):
+        if line.commitment in line.secrets and not row.is_over:
             raise Flaw(f"the tournament is {line.status}, yet its secret is revealed")
         self._check = check_class(row)(self._scratch, row, line.secrets, self._bot_ids, line)
         return Opened(self._check)

@@ -15,11 +15,12 @@ from referee.errors import UserError
 from referee.games.deal import commitment
 from referee.league.entries.found_bots import find_bots
 from referee.league.entries.roster import Student
+from referee.league.lookup import find_competition
 from referee.league.proof.charters import charter_tournament
 from referee.league.versions.which_plays import with_versions
 from referee.match import SUBMISSION, WAIT, BuildError, Venue
 from referee.store import bots, submissions, tournaments
-from referee.store.log import Activated, Entered, LogEntry, Withdrawn, append_log
+from referee.store.log import NO_BUILD, Activated, Entered, LogEntry, Withdrawn, append_log
 from referee.store.tournaments import TournamentRow
 
 log = structlog.get_logger()
@@ -133,7 +134,7 @@ def entry_log(db: Connection, entries: Sequence[NewEntrant]) -> list[LogEntry]:
             written.append(Activated(bot_id=row.id, version=1, hash=entry.hash))
         if entry.left_out:
             # The cause can quote the build's command and output, so only the detail has it.
-            reason = NOTHING if entry.left_out == NOTHING else "it does not build"
+            reason = NOTHING if entry.left_out == NOTHING else NO_BUILD
             written.append(Withdrawn(bot_id=row.id, reason=reason, detail=entry.left_out))
     return written
 
@@ -197,7 +198,7 @@ def check_field(file: TournamentFile, bots: int, source: str) -> None:
 
 
 def check_name_is_free(db: Connection, name: str) -> None:
-    if tournaments.find_tournaments(db, name=name) or tournaments.find_leagues(db, name=name):
+    if find_competition(db, name):
         raise UserError(f"the name {name!r} is taken by another tournament or league")
 
 

@@ -16,7 +16,7 @@ from referee.league.seasons.divisions import in_order_of_merit, latest_season
 from referee.league.tournament import Entrant, load_tournament
 from referee.standings import LadderLine, Line
 from referee.store import bots, listings, submissions, tournaments
-from referee.store.log import Called, Confined
+from referee.store.log import Called, Confined, count_entries
 from referee.store.tournaments import LeagueRow, TournamentRow
 
 T = TypeVar("T", bound=Terms)
@@ -88,12 +88,12 @@ def field_from_qualifier(db: Connection, file: Terms, folder: Path) -> list[NewE
 def was_confined(db: Connection, file: Terms) -> bool:
     """Whether the qualifier's hosted bots played in a sandbox."""
     row = find_qualifier(db, file)
-    return bool(row and listings.count_entries(db, row.id, Confined))
+    return bool(row and count_entries(db, row.id, Confined))
 
 
 def is_called(db: Connection, final: TournamentRow) -> bool:
     """Whether it is to start as soon as its qualifier has finished."""
-    return final.status == "created" and bool(listings.count_entries(db, final.id, Called))
+    return final.status == "created" and bool(count_entries(db, final.id, Called))
 
 
 def finals_due(db: Connection) -> list[TournamentRow]:

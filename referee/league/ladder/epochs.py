@@ -14,8 +14,16 @@ from sqlalchemy import Connection
 
 from referee.config import TournamentFile
 from referee.games.deal import derive
-from referee.store import ladders, listings, proofs
-from referee.store.log import Closing, Committed, Extended, LogEntry, Sealed
+from referee.store import ladders, proofs
+from referee.store.log import (
+    Closing,
+    Committed,
+    Extended,
+    LogEntry,
+    Sealed,
+    last_entry,
+    read_entries,
+)
 from referee.store.tournaments import TournamentRow
 
 _CHAIN_LENGTH = 1 << 16
@@ -100,9 +108,9 @@ class Epochs:
 
     def load(self, db: Connection, tournament_id: str) -> None:
         """Takes the place of applying every `Committed` and `Sealed`."""
-        if last := listings.last_entry(db, tournament_id, Sealed):
+        if last := last_entry(db, tournament_id, Sealed):
             self.sealed, self.sealed_matches = last.epoch, last.matches
-        opened = listings.list_entries(db, tournament_id, Committed, first=self.sealed)
+        opened = read_entries(db, tournament_id, Committed, first=self.sealed)
         self.open = [entry.commitment for entry in opened]
         counts = ladders.count_epochs(db, tournament_id, self.sealed + 1)
         lasts = {self.sealed: self.sealed_matches} | {n: count.last for n, count in counts.items()}
@@ -172,4 +180,4 @@ def _chain(root: bytes) -> memoryview:
 
 
 def bounds_of(db: Connection, tournament_id: str, file: TournamentFile) -> Bounds:
-    return Bounds.of(listings.last_entry(db, tournament_id, Extended) or file)
+    return Bounds.of(last_entry(db, tournament_id, Extended) or file)

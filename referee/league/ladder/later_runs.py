@@ -16,6 +16,7 @@ from referee.league.tournament import Entrant, Tournament, load_tournament
 from referee.league.versions.which_plays import is_frozen
 from referee.store import bots
 from referee.store.log import (
+    NO_BUILD,
     Activated,
     Entered,
     Extended,
@@ -114,8 +115,7 @@ def _changes_to_entrants(
             )
         elif entry.left_out:
             if out is None:
-                reason = "it does not build"
-                changes.append(Withdrawn(bot_id=bot.id, reason=reason, detail=entry.left_out))
+                changes.append(Withdrawn(bot_id=bot.id, reason=NO_BUILD, detail=entry.left_out))
         else:
             if entry.hash and entry.hash != entrant.pinned:
                 changes.append(_new_version(tournament, entrant, entry.hash, source))

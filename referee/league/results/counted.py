@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from referee.standings import placing
-from referee.store import listings, matches, results
-from referee.store.log import Disqualified, Returned, Voided, Withdrawn
+from referee.store import matches, results
+from referee.store.log import Disqualified, Returned, Voided, Withdrawn, read_entries
 from referee.store.matches import MatchRow
 from referee.store.results import Meetings, SeatRow, TableTotal
 from tournaments import Placing, Result
@@ -82,7 +82,7 @@ def meetings(
 
 def exclusions(db: Connection, tournament_id: str) -> dict[str, Withdrawn | Disqualified]:
     """The entries that now keep bots from playing, by bot id."""
-    entries: list[Withdrawn | Disqualified | Returned] = listings.list_entries(
+    entries: list[Withdrawn | Disqualified | Returned] = read_entries(
         db, tournament_id, Withdrawn, Disqualified, Returned
     )
     latest = {entry.bot_id: entry for entry in entries}
@@ -98,7 +98,7 @@ def disqualifications(db: Connection, tournament_id: str) -> dict[str, Disqualif
 def rulings_on(db: Connection, match: MatchRow) -> MatchRulings:
     barred = disqualifications(db, match.tournament_id)
     seats = _counted(results.seats_of(db, [match.number])[match.number], barred)
-    voids = [] if match.counts else listings.list_entries(db, match.tournament_id, Voided)
+    voids = [] if match.counts else read_entries(db, match.tournament_id, Voided)
     return MatchRulings(
         seats,
         [barred[seat.bot_id] for seat in seats if seat.disqualified],

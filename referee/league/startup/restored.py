@@ -17,7 +17,7 @@ def renew_secrets_if_restored(db: Connection, restored: bool = False) -> None:
         return
     log.warning("this database is a restored copy, so unplayed matches get new deals")
     for row in tournaments.find_tournaments(db):
-        if row.status not in ("finished", "cancelled"):
+        if not row.is_over:
             tournaments.use_secret(db, row.id, secrets.token_bytes(32))
             matches.mark_interrupted(db, row.id)
     for league in tournaments.find_leagues(db):

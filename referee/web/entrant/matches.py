@@ -23,7 +23,6 @@ from referee.web.render import replay_data
 
 _MATCHES = 20
 _FAULTY_MATCHES = 10
-_FAULTS_OF_A_MATCH = 5
 _INCIDENTS = 20
 _PRACTICES = 50
 
@@ -94,9 +93,7 @@ async def faults(visitor: Visitor) -> Response:
 def _faults(db: Connection, bot: BotRow, match: MatchRow, shown: Disclosure) -> Data:
     (record,) = map(shown.record, results.records_of(db, [match.number]))
     seat = [each.bot_id for each in record.seats].index(bot.id)
-    own = [fault for fault in frames.faults(record) if fault["seat"] == seat]
-    count = record.seats[seat].result.faults
-    return _about(match, shown, seat) | {"count": count, "faults": own[:_FAULTS_OF_A_MATCH]}
+    return _about(match, shown, seat) | frames.faults_of_seat(record, seat)
 
 
 async def replay(visitor: Visitor) -> Response:

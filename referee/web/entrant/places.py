@@ -45,7 +45,7 @@ def places(db: Connection, bot: BotRow) -> list[Data]:
 
 async def version_ratings(visitor: Visitor, bot: BotRow) -> Data:
     """The name of the bot's latest ladder, and its versions' ratings there by their numbers."""
-    row = next(filter(is_ladder, await visitor.store.read(_entered, bot)), None)
+    row = next((r for r in await visitor.store.read(_entered, bot) if not r.has_rounds), None)
     if row is None:
         return {"ladder": None, "ratings": {}}
     audience = Audience.owner_of(bot.id)
@@ -53,7 +53,3 @@ async def version_ratings(visitor: Visitor, bot: BotRow) -> Data:
         lambda db: Disclosure(db, row, audience).version_ratings(bot.id)
     )
     return {"ladder": row.name, "ratings": {each.version: each for each in rated}}
-
-
-def is_ladder(row: TournamentRow) -> bool:
-    return not row.has_rounds

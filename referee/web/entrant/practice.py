@@ -13,15 +13,15 @@ from referee.league import (
     Audience,
     Disclosure,
     games_on_offer,
+    is_guest,
     start_practice,
 )
-from referee.store import listings, results, tournaments
+from referee.store import results, tournaments
 from referee.store.bots import BotRow
-from referee.store.log import Entered
 from referee.web import page_data
 from referee.web.entrant.forms import PracticeForm
 from referee.web.entrant.matches import with_seats
-from referee.web.entrant.places import is_ladder, practice_of, tournaments_of
+from referee.web.entrant.places import practice_of, tournaments_of
 from referee.web.entrant.rates import Rate
 from referee.web.entrant.visitor import Visitor, bot_path
 from referee.web.page import Data
@@ -36,7 +36,7 @@ async def practice(visitor: Visitor) -> Response:
     def read(db: Connection) -> Data:
         ladders = running_ladders(db, Audience.owner_of(bot.id))
         likely = [*ladders, *tournaments_of(db, bot)][:1]
-        own = (each for each in practice_of(db, bot) if _asked_for_by(db, each) == bot.id)
+        own = (each for each in practice_of(db, bot) if not is_guest(db, each.row, bot.id))
         return {
             "bot": bot,
             "games": games_on_offer(db),
@@ -53,7 +53,7 @@ async def practice(visitor: Visitor) -> Response:
 
 def running_ladders(db: Connection, audience: Audience) -> list[Disclosure]:
     running = tournaments.find_tournaments(db, status="running")
-    return [Disclosure(db, row, audience) for row in running if is_ladder(row)]
+    return [Disclosure(db, row, audience) for row in running if not row.has_rounds]
 
 
 def opponent_groups(ladders: list[Disclosure], but: str = "") -> list[tuple[str, list[str]]]:
@@ -69,10 +69,6 @@ def _rivals(ladder: Disclosure, but: str) -> list[str]:
     lines = (line for line in ladder.standings().lines if not line.status)
     names = (line.name for line in lines if line.name and line.bot_id != but)
     return [name for name in names if not name.startswith(HOUSE_PREFIX)]
-
-
-def _asked_for_by(db: Connection, practice: Disclosure) -> str:
-    return listings.list_entries(db, practice.row.id, Entered, limit=1)[0].bot_id
 
 
 def _result(db: Connection, bot: BotRow, shown: Disclosure) -> Data:

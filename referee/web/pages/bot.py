@@ -16,13 +16,12 @@ from referee.store.matches import MatchRow
 from referee.store.results import Activity
 from referee.v1 import record_pb2
 from referee.web import page_data
-from referee.web.frames import faults
+from referee.web.frames import faults_of_seat
 from referee.web.page import Data, Paging, Visit, missing
 
 _RESULTS = 20
 _FAULTY_MATCHES = 10
 _TOURNAMENTS = 10
-_FAULTS_OF_A_MATCH = 5
 _SLOWEST = 4
 _PLOTTED = 120
 _TIME_BOUNDS = (100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000)
@@ -108,9 +107,7 @@ def _matches(
 
 
 def _faults(played: _Played) -> Data:
-    own = [fault for fault in faults(played.record) if fault["seat"] == played.seat]
-    count = played.record.seats[played.seat].result.faults
-    return played.about() | {"count": count, "faults": own[:_FAULTS_OF_A_MATCH]}
+    return played.about() | faults_of_seat(played.record, played.seat)
 
 
 def _tournaments(shown: Mapping[str, Disclosure], lines: Mapping[str, Line]) -> list[Data]:

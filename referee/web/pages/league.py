@@ -25,7 +25,7 @@ def league(db: Connection, visit: Visit) -> Data:
     paging = Paging.of(visit, about["season"], max(1, _DIVISIONS // len(names)))
     newest = about["season"] - paging.first
     return {
-        "live": about["status"] not in listings.OVER,
+        "live": not found[0].is_over,
         "league": about,
         "fingerprint": proofs.fingerprint(db, visit.id),
         "beacon": league_terms(found[0], PUBLIC).beacon,

@@ -31,7 +31,7 @@ def match(db: Connection, visit: Visit) -> Data:
     # The attempt has no result: another process is playing it, or it was interrupted.
     row = page_data.named_tournament(db, stored.tournament_id).row
     return {
-        "live": stored.status == "started" and row.status not in listings.OVER,
+        "live": stored.status == "started" and not row.is_over,
         "status": stored.status,
         "has_rounds": row.has_rounds,
         "id": stored.id,

@@ -3,8 +3,8 @@
 from sqlalchemy import Connection
 
 from referee.league import Disclosure
-from referee.store import listings, proofs
-from referee.store.log import Committed
+from referee.store import proofs
+from referee.store.log import Committed, count_entries, read_entries
 from referee.web.page import Data
 
 _LATEST_DEALS = 4
@@ -18,9 +18,9 @@ def proof(db: Connection, shown: Disclosure) -> Data:
         "value": drawn.value if drawn else None,
         "drand_round": drawn.drand.round if drawn and drawn.drand else None,
     }
-    skipped = max(0, listings.count_entries(db, row.id, Committed) - 1 - _LATEST_DEALS)
-    first = listings.list_entries(db, row.id, Committed, limit=1)
-    latest = listings.list_entries(db, row.id, Committed, first=1 + skipped)
+    skipped = max(0, count_entries(db, row.id, Committed) - 1 - _LATEST_DEALS)
+    first = read_entries(db, row.id, Committed, limit=1)
+    latest = read_entries(db, row.id, Committed, first=1 + skipped)
     return {
         "fingerprint": shown.fingerprint,
         "league_fingerprint": proofs.fingerprint(db, row.league_id) if row.league_id else None,

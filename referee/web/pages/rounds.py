@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from referee.league.results import counted
 from referee.store import listings, results
-from referee.store.log import Paired
+from referee.store.log import Paired, read_entries
 from referee.store.results import TableTotal
 from referee.web import page_data
 from referee.web.page import Data, Paging, Visit, missing
@@ -84,7 +84,7 @@ def table_matches(db: Connection, visit: Visit) -> Data:
 
 
 def _paired(db: Connection, tournament_id: str, round: int) -> Paired:
-    for paired in listings.list_entries(db, tournament_id, Paired, first=round - 1, limit=1):
+    for paired in read_entries(db, tournament_id, Paired, first=round - 1, limit=1):
         return paired
     raise missing(f"round {round} in this tournament so far")
 

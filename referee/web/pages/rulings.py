@@ -4,7 +4,16 @@ from sqlalchemy import Connection
 
 from referee.league import Disclosure
 from referee.store import listings
-from referee.store.log import AboutBot, Cancelled, Disqualified, LogEntry, Returned, Voided
+from referee.store.log import (
+    AboutBot,
+    Cancelled,
+    Disqualified,
+    LogEntry,
+    Returned,
+    Voided,
+    count_entries,
+    read_entries,
+)
 from referee.store.matches import find_match
 from referee.web.page import Data, Paging
 
@@ -13,14 +22,14 @@ _KINDS = (Voided, Disqualified, Returned, Cancelled)
 
 
 def count_rulings(db: Connection, shown: Disclosure) -> int:
-    return 0 if shown.hides_names else listings.count_entries(db, shown.row.id, *_KINDS)
+    return 0 if shown.hides_names else count_entries(db, shown.row.id, *_KINDS)
 
 
 def list_rulings(db: Connection, shown: Disclosure, paging: Paging) -> list[Data]:
     """One page of them, the newest first."""
     end = paging.total - paging.first
     first = max(0, end - paging.size)
-    entries: list[LogEntry] = listings.list_entries(
+    entries: list[LogEntry] = read_entries(
         db, shown.row.id, *_KINDS, first=first, limit=end - first
     )
     return [_ruling(db, entry) for entry in filter(None, map(shown.entry, reversed(entries)))]

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from referee.league import Disclosure
 from referee.store import listings, results, snapshots
-from referee.store.log import Entered, Paired
+from referee.store.log import Entered, Paired, count_entries, read_entries
 from referee.web import page_data
 from referee.web.page import Data, Paging, Visit
 from referee.web.pages.ladder import ladder_bounds, ladder_parts
@@ -52,12 +52,12 @@ def heading(db: Connection, shown: Disclosure) -> Data:
     """What stands above each of a tournament's pages."""
     row = shown.row
     league = listings.league_name(db, row.league_id) if row.league_id else None
-    paired = listings.count_entries(db, row.id, Paired)
+    paired = count_entries(db, row.id, Paired)
     where = {"league": league, "rounds_paired": paired, "round": _round_reached(db, shown, paired)}
     where |= {"waiting_for": shown.waiting_for, "waiting_for_beacon": shown.waits_for_beacon}
     if not shown.terms.system.has_rounds:
         where |= ladder_bounds(db, shown)
-    return {"live": row.status not in listings.OVER, "tournament": page_data.summary(shown) | where}
+    return {"live": not row.is_over, "tournament": page_data.summary(shown) | where}
 
 
 def _round_parts(db: Connection, shown: Disclosure, table: Data) -> Data:
@@ -78,7 +78,7 @@ def _round_reached(db: Connection, shown: Disclosure, paired: int) -> int:
 
 def _may_have_byes(db: Connection, tournament_id: str, lines: list[Data]) -> bool:
     """A guess that spares reading every round: the first had one, or bots have played unequally."""
-    first = listings.list_entries(db, tournament_id, Paired, limit=1)
+    first = read_entries(db, tournament_id, Paired, limit=1)
     played = {line["matches"] for line in lines if not line["status"]}
     return any(paired.byes for paired in first) or len(played) > 1
 
@@ -102,7 +102,7 @@ def _latest_matches(db: Connection, shown: Disclosure) -> list[Data]:
 
 
 def _entrants(db: Connection, shown: Disclosure, paging: Paging) -> list[Data]:
-    found = listings.list_entries(db, shown.row.id, Entered, first=paging.first, limit=paging.size)
+    found = read_entries(db, shown.row.id, Entered, first=paging.first, limit=paging.size)
     names = listings.bot_names(db, [entry.bot_id for entry in found])
     return [{"bot_id": e.bot_id, "name": names[e.bot_id]} for e in found if shown.entry(e)]
 
