@@ -18,6 +18,7 @@ from referee.league.archive import (
     LeagueLine,
     LogLine,
     PieceLine,
+    TournamentLine,
     VersionLine,
     named_tournaments,
     parse_line,
@@ -33,7 +34,7 @@ _PAGE = 200
 
 def audit_file(path: str, tournament: str | None = None) -> Report:
     """A voided match is no record in an export, so it does not count. Raises UserError."""
-    inquiry, divisions, names = Inquiry(), set[str](), set[str]()
+    inquiry, wanted, names = Inquiry(), set[str](), set[str]()
     with tempfile.TemporaryFile() as pieces:
         for number, line in read_lines(path):
             where = file_position(path, number)
@@ -41,14 +42,16 @@ def audit_file(path: str, tournament: str | None = None) -> Report:
                 record = as_record(line, where)
                 origin = record.origin
                 names.add(origin.tournament)
-                if tournament in (None, origin.tournament) or origin.tournament_id in divisions:
+                if tournament in (None, origin.tournament) or origin.tournament_id in wanted:
                     inquiry.add(record, where)
                 continue
             try:
                 match parsed := parse_line(line):
                     case LeagueLine() if parsed.name == tournament:
-                        divisions.update(parsed.tournaments)
-                    case LogLine():
+                        wanted.update(parsed.tournaments)
+                    case TournamentLine() if parsed.name == tournament:
+                        wanted.add(parsed.id)
+                    case LogLine() if tournament is None or parsed.tournament_id in wanted:
                         inquiry.known.add_entry(parsed.tournament_id, parsed.entry())
                     case PieceLine():
                         pieces.write(parsed.data)
@@ -58,7 +61,7 @@ def audit_file(path: str, tournament: str | None = None) -> Report:
                 raise UserError(f"{where}: {flaw}") from None
     if not names:
         raise UserError(f"{file_position(path)} holds no record")
-    if tournament is not None and tournament not in names and not divisions:
+    if tournament is not None and tournament not in names and not wanted:
         hint = suggestion(tournament[:100], sorted(names)[:30])
         raise UserError(f"{file_position(path)} has no tournament {tournament!r:.70}; {hint}")
     return _report(inquiry)
@@ -94,10 +97,10 @@ def _add_log(inquiry: Inquiry, db: Connection, tournament_id: str, folder: Path)
                 _add_upload(inquiry, entry.hash, versions.read_pieces(db, entry.hash))
         elif isinstance(entry, Entered) and entry.run:
             from_folders.add(entry.bot_id)
-            run = runs.get(entry.bot_id, entry.run)
+            run, home = runs.get(entry.bot_id, entry.run), Path(entry.folder or folder)
             # With no path, nothing was handed in.
             if run != SUBMISSION:
-                _add_folder(inquiry, entry, source_of(BotSpec(run, folder)) or folder / run)
+                _add_folder(inquiry, entry, source_of(BotSpec(run, home)) or home / run)
     for entry in disqualifications(db, tournament_id).values():
         inquiry.known.add_entry(tournament_id, entry)
 

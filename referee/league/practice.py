@@ -52,7 +52,10 @@ class Unrated:
 
     def create(self, db: Connection, entries: Sequence[NewEntrant]) -> TournamentRow:
         """The guests are entered after `entries`."""
-        guests = [NewEntrant(e.seated.name, e.owner, e.run, hash=e.pinned) for e in self.guests]
+        guests = [
+            NewEntrant(e.seated.name, e.owner, e.run, hash=e.pinned, folder=e.folder)
+            for e in self.guests
+        ]
         new = create_tournament(
             db,
             self.file,

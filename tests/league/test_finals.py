@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import pytest
 
+from referee.audit import audit_database, audit_file
 from referee.config import parse_file
 from referee.errors import UserError
-from referee.league import PUBLIC, Accounts, Disclosure, rename_bot, rulings
+from referee.league import PUBLIC, Accounts, Disclosure, rename_bot, rulings, start_practice
 from referee.league.archive.verifier import verify_file
 from referee.league.entries import qualifiers
-from referee.store import tournaments
+from referee.store import bots, tournaments
 from referee.store.log import Confined, Entered, append_log, read_entries
+from tests.audit.test_command import FEEDER
 from tests.league.club import Club, field, toml
 from tests.league.test_versions import LATER, after_the_deadline, serve
 
@@ -217,3 +219,30 @@ def test_a_later_run_of_a_ladder_keeps_those_that_qualified_for_it(club):
     assert [(line.status, line.matches) for line in club.standings("Final").values()] == [
         ("", 2)
     ] * 2
+
+
+def test_a_finalist_from_another_folder_is_audited_and_practised_against_there(club):
+    async def script(supervisor, run):
+        text = toml(0, name="Final", format="ladder", matches=None, **source)
+        await supervisor.create(parse_file(text, "open.toml"), club.folder / "finals", "open.toml")
+        await supervisor.start("Final")
+        ada = club.query(bots.add_bot, "ada", "", True)
+        row = await start_practice(supervisor, ada, "6nimmt", ["ann"], 1)
+        practice = club.tournament(row.name)
+        assert practice.spec(practice.active_bots[1]).folder == club.folder
+        run.stop()
+
+    for name in ("ann", "bob"):
+        (club.folder / f"{name}.py").write_text(FEEDER)
+    source = {"from": {"tournament": "Open", "top": 2}}
+    club.run(toml({"ann": "ann.py", "bob": "bob.py"}, format="round-robin"))
+    club.serve(script)
+    findings = audit_database(str(club.store.path), "Final").findings
+    assert [(finding.kind, finding.bots) for finding in findings] == [("copy", ["ann", "bob"])]
+
+
+def test_the_audit_of_a_final_in_an_export_leaves_out_the_qualifier(club):
+    club.run(toml(3, format="round-robin"))
+    club.run(final())
+    (path := club.folder / "all.jsonl").write_text(club.export("jsonl"))
+    assert audit_file(str(path), "Final").bots == 2

@@ -4,6 +4,7 @@ from referee.league.archive.export_lines import (
     LeagueLine,
     LogLine,
     PieceLine,
+    TournamentLine,
     VersionLine,
     parse_line,
 )
@@ -19,6 +20,7 @@ __all__ = [
     "LogLine",
     "PieceLine",
     "Records",
+    "TournamentLine",
     "Verdict",
     "VersionLine",
     "export_parts",
