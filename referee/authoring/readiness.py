@@ -112,9 +112,12 @@ async def check_bot(
 async def check_briefly(
     harness: BotHarness, clock: TimeControl, terms: Sequence[Terms]
 ) -> list[Check]:
-    """Its hello and a round or so, in the first game of `terms` that it claims or else in any."""
+    """Its hello and a round or so, in the first game of `terms` that it claims.
+
+    It fails if it claims none of them. With no terms, any game will do.
+    """
     report, games = Report(harness.candidate.name), [each.game for each in terms]
-    report.checks.append(await _check_hello(harness, clock, (), report, preferred=games))
+    report.checks.append(await _check_hello(harness, clock, (), report, one_of=games))
     if report.passed:
         rules = usual_rules(report.rule_sets[0], terms)
         await _Examiner(harness, clock, report.checks.append).examine_briefly(rules)
@@ -126,14 +129,14 @@ async def _check_hello(
     clock: TimeControl,
     games: Sequence[str],
     report: Report,
-    preferred: Sequence[str] = (),
+    one_of: Sequence[str] = (),
 ) -> Check:
     began = trio.current_time()
     problem = await harness.wait_for_start(clock.start)
     if not problem and (hello := harness.link.hello):
         claimed = clipped(", ".join(hello.rule_sets))
         report.version = hello.version
-        known = dict.fromkeys([*preferred, *game_names()])
+        known = dict.fromkeys(one_of or game_names())
         report.rule_sets = list(games) or [
             game for game in known if is_claimed(game, hello.rule_sets)
         ]
@@ -143,6 +146,10 @@ async def _check_hello(
                     f"{report.bot} plays only {claimed}; choose one of those, or teach it {game}"
                     + how_to_claim(game)
                 )
+        if not report.rule_sets and one_of:
+            problem = f"it plays only {claimed}, and not {' or '.join(known)}"
+            fix = f"teach it {one_of[0]}{how_to_claim(one_of[0])}"
+            return Check("hello", None, "failed", problem=problem, fix=fix)
         if not report.rule_sets:
             problem = f"it claims {claimed}, and the rule sets are {', '.join(known)}"
             if ANY_PLUG_IN in hello.rule_sets:
