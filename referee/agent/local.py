@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+import structlog
 import trio
 
 from referee.config import distinct_names
 from referee.errors import UserError, suggestion
 from referee.games import Rules
+from referee.games.registry import check_house_bot
 from referee.hosting import LocalVenue, VenueSettings, house_bots
 from referee.match import HUMAN, WAIT, Bot, BotSpec, TimeControl, Watcher
 from referee.people import Player, open_seat
@@ -17,6 +19,8 @@ from referee.records import record_line
 from referee.series import named_bots, play_series, split_name
 from referee.service.series import open_table
 from referee.v1 import record_pb2
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -55,15 +59,16 @@ class LocalMatches:
             self._built.set()
             await trio.sleep_forever()
 
-    def check(self, opponents: Sequence[str]) -> None:
+    def check(self, rules: Rules, opponents: Sequence[str]) -> None:
         for text in opponents:
             if text not in self.opponents:
                 hint = suggestion(text[:200], self.opponents)
                 raise UserError(f"{text!r:.80} is not an opponent that may be started; {hint}")
+            check_house_bot(rules.name, self.opponents[text])
 
     async def play(self, rules: Rules, opponents: Sequence[str], player: Player) -> None:
         """Plays one match. Cancelling calls it off."""
-        self.check(opponents)
+        self.check(rules, opponents)
         number, seed = next(self._numbers), self._terms.seed
         agent, *others = named_bots(distinct_names(["agent", *opponents]))
         bots: dict[Bot, BotSpec | None] = {replace(agent, is_person=True): None}
@@ -85,6 +90,8 @@ class LocalMatches:
             )
 
     async def _keep(self, record: record_pb2.Record) -> None:
+        if record.failure:
+            log.error("the game failed", match=record.id, traceback=record.failure)
         await self._add_to_records(record_line(record))
 
     async def _add_to_records(self, text: str) -> None:

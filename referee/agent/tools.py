@@ -21,6 +21,7 @@ from referee.agent.remote import stay_connected
 from referee.authoring.relay import Uplink
 from referee.errors import UserError
 from referee.games import InvalidRules, make_rules
+from referee.games.generic.state import Option
 from referee.games.guide import guide_of
 from referee.games.registry import game_names, rule_set_of
 from referee.people import ChoosingSeat, Player, Slip, by_seat
@@ -120,11 +121,11 @@ class Agent:
             return "\n".join(seat.guide.rules(seat.rules))
         seats = rule_set_of(game[:64]).seats
         rules = make_rules(game, min(max(_USUAL_SEATS, seats[0]), seats[-1]))
-        sizes = f"It can be played by {seats[0]} to {seats[-1]} seats."
-        return "\n".join([*guide_of(rules).rules(rules), sizes])
+        sizes = [f"It can be played by {seats[0]} to {seats[-1]} seats."] if len(seats) > 1 else []
+        return "\n".join([*guide_of(rules).rules(rules), *sizes])
 
     async def new_match(
-        self, game: str, opponents: list[str], options: dict[str, int | str] | None = None
+        self, game: str, opponents: list[str], options: dict[str, Option] | None = None
     ) -> Position:
         """Starts a match with one seat for each opponent, and returns your first turn.
 
@@ -133,8 +134,13 @@ class Agent:
         """
         if not isinstance(self._place, LocalMatches):
             raise UserError("the remote referee decides your matches; call get_turn")
-        self._place.check(opponents)
-        rules = make_rules(game[:64], len(opponents) + 1, options)
+        # In JSON, 2.0 is as good a whole number as 2.
+        given = {
+            key: int(value) if isinstance(value, float) and value.is_integer() else value
+            for key, value in (options or {}).items()
+        }
+        rules = make_rules(game[:64], len(opponents) + 1, given)
+        self._place.check(rules, opponents)
         guide_of(rules)
         self._sit(Player("mcp"), partial(self._place.play, rules, opponents))
         return await self.get_turn()

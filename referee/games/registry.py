@@ -86,9 +86,15 @@ def how_to_claim(game: str) -> str:
         return ""
     hello = f'{{"hello":{{"rule_sets":["{ANY_PLUG_IN}"]}}}}'
     return (
-        f' (house:random plays it; a bot of your own adds "{ANY_PLUG_IN}" to its rule sets, or '
-        f'runs as "stdio:--hello COMMAND" and first prints {hello})'
+        " (house:random plays it; a bot on a kit needs the method that chooses an action, and a "
+        f'stdio bot runs as "stdio:--hello COMMAND" and first prints {hello})'
     )
+
+
+def check_house_bot(game: str, run: str) -> None:
+    """Raises InvalidRules for a house bot that would be absent from every match of the game."""
+    if game not in RULE_SETS and run.startswith("house:") and run != "house:random":
+        raise InvalidRules(f"of the house bots, only house:random plays {game}")
 
 
 @cache

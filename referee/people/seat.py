@@ -12,7 +12,7 @@ from random import Random
 import trio
 
 from referee.errors import UserError
-from referee.games import Event, IllegalMove, Move, sample_game
+from referee.games import RULE_SETS, Event, IllegalMove, Move, sample_game
 from referee.games.guide import Asked, Choice, Question, guide_of
 from referee.records import OUTCOME_NAMES, score_in_words
 from referee.text import clipped
@@ -40,7 +40,7 @@ class ChoosingSeat:
         """The latest."""
         self.asked_at = 0.0
         self.results: Sequence[record_pb2.SeatResult] | None = None
-        """Set once the match is over. It is empty if the match was called off."""
+        """Set once the match is over. It is empty if the match was called off or is void."""
         self._asked: Asked | None = None
         self._told = 0
         self._notices: list[str] = []
@@ -97,7 +97,9 @@ class ChoosingSeat:
 
     def result_lines(self) -> list[str]:
         if not self.results:
-            return ["The match was called off, and does not count."]
+            if self.rules.name in RULE_SETS:
+                return ["The match was called off, and does not count."]
+            return ["The match does not count: the game failed, or the match was called off."]
         lines = ["The match is over."]
         for name, result in sorted(
             zip(self.names, self.results, strict=True), key=lambda seat: seat[1].place

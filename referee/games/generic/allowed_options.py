@@ -27,10 +27,15 @@ def allowed_values(game: str, key: str) -> list[object]:
     return [value for *which, value in _allowed.copy() if which == [game, key]]
 
 
+def write_option(value: object) -> str:
+    """As `--option` reads it."""
+    return str(value).lower() if type(value) is bool else str(value)
+
+
 def write_flag(game: str, options: Mapping[str, object]) -> str:
     """What to give `--load-game` so that these options are allowed."""
-    values = {key: str(v).lower() if type(v) is bool else str(v) for key, v in options.items()}
-    return shlex.quote(",".join([game, *(f"{key}={quote(v)}" for key, v in values.items())]))
+    pairs = (f"{key}={quote(write_option(value))}" for key, value in options.items())
+    return shlex.quote(",".join([game, *pairs]))
 
 
 def read_flag(text: str) -> tuple[str, dict[str, str]]:

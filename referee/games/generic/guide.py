@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from referee.games.base import Move
+from referee.games.generic.allowed_options import write_option
 from referee.games.generic.model import GenericView, PickAction
 from referee.games.generic.rules import GenericRules
 from referee.games.guide import Asked, Choice, Guide, Question, listed
@@ -12,7 +13,8 @@ from referee.games.guide import Asked, Choice, Guide, Question, listed
 def _rules(rules: GenericRules) -> list[str]:
     lines = [f"The game is {rules.name}, for {rules.seats} seats. The highest score wins."]
     if rules.options:
-        lines.append(f"Its options: {listed(f'{key} = {value}' for key, value in rules.options)}.")
+        written = (f"{key} = {write_option(value)}" for key, value in rules.options)
+        lines.append(f"Its options: {listed(written)}.")
     return lines + [paragraph for paragraph in rules.text.split("\n\n") if paragraph]
 
 
