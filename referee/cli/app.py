@@ -144,6 +144,8 @@ def run_command() -> int:
         # Typer keeps the class of its usage errors private.
         if not hasattr(error, "format_message"):
             raise
+        if getattr(error, "option_name", None) == "--load-game" and hasattr(error, "possibilities"):
+            return _complain("--load-game goes before the command: referee --load-game FILE …")
         message = error.format_message().rstrip(".")
         return _complain(message if message.endswith("?") else f"{message}; see --help")
     finally:

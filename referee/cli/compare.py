@@ -71,7 +71,8 @@ def compare(
     """
     if seats and against:
         raise UserError("--seats fills the table with NEW and OLD, so it cannot go with --against")
-    rules = options.rules_from(game, 1 + len(against) if against else seats or 2, option)
+    seats = 1 + len(against) if against else seats or options.smallest_table(game)
+    rules = options.rules_from(game, seats, option)
     clock = options.clock_from(move_time, bank, start_time, no_clock)
     refuse_other_file(records, "records")
 

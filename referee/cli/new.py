@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from referee.cli import options
 from referee.errors import UserError
 
 
@@ -51,9 +52,10 @@ def new(
     starter = find_starter(language)
     write_project(starter, folder)
     bot, played = _shell_word(folder), shlex.quote(game or "6nimmt")
+    opponents = " house:random" * (_seats_to_try(game) - 1)
     print(
         f"Your bot is {folder / starter.bot_file}. Try it:\n\n"
-        f"  referee play {played} {bot} house:random\n"
+        f"  referee play {played} {bot}{opponents}\n"
         f"  referee check {bot}{f' --game {played}' if game else ''}"
     )
     if game and game not in RULE_SETS:
@@ -63,6 +65,14 @@ def new(
             f"referee: found no {' or '.join(missing)} on PATH; first install {starter.toolchain}",
             file=sys.stderr,
         )
+
+
+def _seats_to_try(game: str | None) -> int:
+    try:
+        return options.smallest_table(game) if game else 2
+    except UserError:
+        # An entrant may know the game only by its name, and a bot needs none of its code.
+        return 2
 
 
 def _shell_word(folder: Path) -> str:

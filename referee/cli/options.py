@@ -170,6 +170,12 @@ def game_from(text: str) -> str:
     return name
 
 
+def smallest_table(game: str) -> int:
+    from referee.games.registry import rule_set_of
+
+    return rule_set_of(game_from(game)).seats[0]
+
+
 def load_game(text: str) -> None:
     """A game's file, or one of OpenSpiel's games with options that are then allowed."""
     from referee.games import InvalidRules

@@ -8,9 +8,10 @@ import subprocess
 import sys
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 from playwright.sync_api import expect
 
+from referee.cli.remote import admin_results
 from tests import needs
 from tests.browser import DESKTOP, chromium, new_page
 from tests.commands import REFEREE, read_records, referee, refusal, standings
@@ -18,9 +19,10 @@ from tests.forks import forked
 from tests.games.plug_ins import FAILS_ON_TWO_SEVENS, STARTER, write_game
 from tests.league.club import toml
 from tests.people.test_mcp import call, play_on
+from tests.people.test_mcp import refused as refused_call
 from tests.people.visitor import Visitor
 from tests.serve.rig import Referee, refused, until
-from tests.serve.test_uploads import ACCEPTING, Owner
+from tests.serve.test_uploads import ACCEPTING, Owner, python_bot
 from tests.web.entrant import PAGES
 
 __all__ = ["chromium"]
@@ -56,6 +58,19 @@ def test_a_new_game_passes_its_tests_and_is_played_by_every_kind_of_bot(tmp_path
     assert re.search(r"was .*0 \(fold\)\n +now .*1 \(stay\)", asked)
     checked = referee("check", "g/bot.py", "--game", "g/game.py", "--move-time", "9s", cwd=tmp_path)
     assert "choose an action" in checked.stdout
+
+
+def test_the_usual_table_is_the_smallest_that_the_game_has(tmp_path):
+    write_game(tmp_path, "seats = range(3, 5)")
+    told = referee("new", "python", "b", "--game", "bids.py", cwd=tmp_path).stdout
+    assert "referee play bids.py b house:random house:random\n" in told
+    assert "check c --game far" in referee("new", "python", "c", "--game=far", cwd=tmp_path).stdout
+    # The bots are looked for once the table has been accepted.
+    assert "no house bot" in refusal("compare", "bids.py", "house:x", "b", cwd=tmp_path)
+
+
+def test_a_game_that_is_loaded_too_late_on_the_line_is_explained():
+    assert "goes before the command" in refusal("verify", "r.jsonl", "--load-game", "g.py")
 
 
 def test_a_person_is_told_of_every_match_that_is_over_before_any_move(tmp_path):
@@ -117,6 +132,10 @@ def test_a_tournament_plays_on_past_failures_and_can_be_verified(tmp_path, keys,
     assert (verdict["sound"], verdict["tournaments"][0]["matches"]) == (40, len(sound))
 
 
+def test_the_organisers_list_of_matches_says_which_are_void():
+    assert admin_results._result_words([]) == "void: the game failed"
+
+
 def test_the_form_for_a_challenge_suggests_bots_that_play_every_game_on_offer(tmp_path):
     def suggested():
         return re.findall(r"<option[^>]* selected[^>]*>([^<]+)", Visitor(served).get("/play/").text)
@@ -148,6 +167,8 @@ def test_an_upload_is_checked_and_plays_in_the_sandbox(tmp_path):
         served.admin("create", file)
         bot = STARTER.parent.with_name("starter") / "bot.py"
         assert f"passed short match ({game})" in ada.submit({"bot.py": bot.read_text()})["log"]
+        failed = ada.submit_failing({"bot.py": python_bot(0)})["log"]
+        assert f"and not {game}\n  Fix: teach it" in failed
         played = json.loads(ada.run("practice", game, "house:random", "--json"))["standings"]
         assert [(row["matches"], row["faults"], row["forfeits"]) for row in played] == [
             (2, 0, 0)
@@ -155,14 +176,25 @@ def test_an_upload_is_checked_and_plays_in_the_sandbox(tmp_path):
         assert sum(row["score"] for row in played) == 0
 
 
-async def test_an_agent_plays():
-    arguments = [*REFEREE[1:], "--load-game", str(STARTER), "mcp"]
-    async with Client(StdioServerParameters(command=REFEREE[0], args=arguments)) as client:
+async def test_an_agent_plays(tmp_path, capfd):
+    failing = write_game(tmp_path, "seats = range(2, 3)\ndef scores(self): return [][0]")
+    arguments = [*REFEREE[1:], f"--load-game={STARTER}", f"--load-game={failing}", "mcp"]
+    server = StdioServerParameters(command=REFEREE[0], args=arguments)
+    async with Client(stdio_client(server, errlog=sys.stderr)) as client:
+        assert "2 to 2" not in (await call(client, "rules", game="bids"))["result"]
+        words = await refused_call(client, "new_match", game="bids", opponents=["house:greedy"])
+        assert "only house:random plays bids" in words
+        options = {"prize": 0.5, "fancy": True}
+        await call(client, "new_match", game="bids", opponents=["house:random"], options=options)
+        assert "fancy = true, prize = 0.5" in (await call(client, "rules", game="bids"))["result"]
+        assert "the game failed" in (await play_on(client))["text"]
+
         assert "one secret card" in (await call(client, "rules", game="high-card"))["result"]
         await call(client, "new_match", game="high-card", opponents=["house:random"])
         assert "Place 1: " in (await play_on(client))["text"]
         seats = (await call(client, "result"))["seats"]
     assert sum(seat["score"] for seat in seats) == 0 and "heads" not in seats[0]
+    assert "IndexError" in capfd.readouterr().err
 
 
 DRAWS = """from pathlib import Path

@@ -142,6 +142,8 @@ def test_an_installed_game_is_found_and_a_broken_one_stops_no_other(tmp_path, mo
             verify(play_match(make_rules("bids", 2))[0])
             with pytest.raises(InvalidRules, match="installed game broken does not load: No mod"):
                 make_rules("broken", 2)
+            with pytest.raises(InvalidRules, match="'bids', from the installed installed_bids; "):
+                load_game_file(write_game(tmp_path))
     finally:
         forget_installed_games()
 

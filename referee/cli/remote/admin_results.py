@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -114,12 +114,8 @@ def matches(admin: AdminServiceStub, name: EventName, season: Season = None) -> 
     Examples:
       referee admin matches "Week 12"
     """
-
-    def placed(seat: pb.CountedSeat) -> str:
-        return f"{seat.place}. {seat.name}{' (disqualified)' if seat.disqualified else ''}"
-
     rows = (
-        (m.id, m.origin.tournament, m.origin.round, m.origin.table, ", ".join(map(placed, m.seats)))
+        (m.id, m.origin.tournament, m.origin.round, m.origin.table, _result_words(m.seats))
         for part in _parts(admin, name, season)
         for page in pages(admin.ListMatches, pb.ListMatchesRequest(tournament=part))
         for m in page.matches
@@ -200,6 +196,11 @@ def _about(admin: AdminServiceStub, name: str) -> results_pb2.Tournament:
     return admin.GetStandings(
         pb.GetStandingsRequest(tournament=name, page={"size": 1})
     ).standings.tournament
+
+
+def _result_words(seats: Sequence[pb.CountedSeat]) -> str:
+    placed = (f"{s.place}. {s.name}{' (disqualified)' if s.disqualified else ''}" for s in seats)
+    return ", ".join(placed) or "void: the game failed"
 
 
 def _parts(admin: AdminServiceStub, name: str, season: int | None) -> list[str]:

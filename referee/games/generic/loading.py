@@ -10,7 +10,7 @@ import sys
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
-from inspect import isabstract
+from inspect import getfile, isabstract
 from pathlib import Path
 
 from referee.games.base import InvalidRules
@@ -37,8 +37,7 @@ def load_game_file(path: Path) -> str:
     if os.pathsep in str(full):
         raise InvalidRules(f"{path}: the path of a game cannot have {os.pathsep!r} in it")
     kind = _from_file(full)
-    if plug_in_games().get(kind.name, kind) is not kind:
-        raise InvalidRules(f"{path}: there is already a game {kind.name!r}")
+    _refuse_twin(path, kind, plug_in_games().get(kind.name, kind))
     if str(full) not in (files := named_files()):
         os.environ[FILES_VARIABLE] = os.pathsep.join([*files, str(full)])
     return kind.name
@@ -65,9 +64,19 @@ def _all_games(variable: str) -> dict[str, type[State]]:
     games = dict(_installed()[0])
     for file in named_files():
         kind = _from_file(Path(os.path.realpath(file)))
-        if games.setdefault(kind.name, kind) is not kind:
-            raise InvalidRules(f"{file}: there is already a game {kind.name!r}")
+        _refuse_twin(file, kind, games.setdefault(kind.name, kind))
     return games
+
+
+def _refuse_twin(file: Path | str, kind: type[State], known: type[State]) -> None:
+    if known is kind:
+        return
+    is_installed = known is _installed()[0].get(kind.name)
+    source = f"the installed {known.__module__}" if is_installed else getfile(known)
+    raise InvalidRules(
+        f"{file}: there is already a game {kind.name!r}, from {source}; "
+        "ask for that one by its name, or rename this one"
+    )
 
 
 def named_files() -> list[str]:

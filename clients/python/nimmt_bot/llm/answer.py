@@ -88,4 +88,4 @@ def _pile_play(part: object) -> games.PilePlay:
 def _number(value: object) -> int:
     if isinstance(value, int | str) and re.fullmatch(r"[0-9]{1,10}", str(value)):
         return int(value)
-    raise Unusable("a card, row, pile or seat must be one of the numbers on offer")
+    raise Unusable("a card, row, pile, seat or action must be one of the numbers on offer")
