@@ -21,6 +21,7 @@ _RATES = {
     "Register": (20, 1 / 6),
     "StartPractice": (10, 1 / 60),
     "Submit": (60, 1 / 10),
+    "Activate": (60, 1 / 10),
 }
 _RATE_OF_READING = (200, 5)
 _UNKNOWN_CODE = "the invitation code is not one of this referee's, or it has been revoked"

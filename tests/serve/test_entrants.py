@@ -63,6 +63,13 @@ def test_practice_cannot_hold_up_a_tournament_and_has_a_rate(referee):
     referee.admin("cancel", name)
 
 
+def test_a_change_of_version_has_a_rate_since_each_is_logged_for_good(referee):
+    (player,) = referee.players(1)
+    with pytest.raises(UserError, match="too many calls: after 60"):
+        for _ in range(100):
+            referee.entrant(player.token, "activate", "0")
+
+
 def test_a_fault_s_evidence_is_for_its_own_bot_and_the_organiser(referee):
     clumsy, other = players = referee.players(2)
     clumsy.illegal_cards = [777]
