@@ -26,6 +26,7 @@ from referee.league.entries.creation import (
     NewEntrant,
     check_field,
     create_tournament,
+    find_or_add_bot,
     prepare_entries,
     renamed,
     with_registered,
@@ -160,7 +161,11 @@ class Supervisor:
             ready = [e.name for e in with_registered(db, file, entries) if not e.left_out]
             if isinstance(file, LeagueFile):
                 league = tournaments.get_league(db, create_league(db, file, folder))
-                if not self.stays_up:
+                if self.stays_up:
+                    # An entrant who took one of these names would keep the league from starting.
+                    for entry in entries:
+                        find_or_add_bot(db, entry)
+                else:
                     _check_first_season(db, league, ready, source)
             else:
                 if not self.stays_up:

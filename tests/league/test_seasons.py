@@ -2,7 +2,9 @@
 
 import pytest
 
+from referee.config import parse_file
 from referee.errors import UserError
+from referee.league import Accounts
 from referee.store import tournaments
 from tests.league.club import field, toml
 
@@ -154,3 +156,12 @@ def test_the_longest_names_still_give_each_division_a_name(club):
     club.run(league(4, name="L" * 64, division=[{"name": "G" * 64}, {"name": "S" * 64}]))
     names = [row.name for row in club.query(tournaments.find_tournaments)]
     assert names == [f"{'L' * 32}, season 1, division {number}" for number in (1, 2)]
+
+
+def test_no_entrant_can_take_the_name_of_a_leagues_bot_before_it_starts(club):
+    async def script(supervisor, run):
+        await supervisor.create(parse_file(league(4), "open.toml"), club.folder, "open.toml")
+        with pytest.raises(UserError, match="'bot 1' is taken"):
+            await Accounts(club.store).register("bot 1", "")
+
+    club.serve(script)

@@ -120,13 +120,17 @@ def _check_folder(folder: Path, source: str) -> None:
         )
 
 
+def find_or_add_bot(db: Connection, entry: NewEntrant) -> bots.BotRow:
+    """In one database, one name is one bot."""
+    known = bots.find_bot(db, entry.name)
+    return known or bots.add_bot(db, entry.name, entry.owner, registered=entry.run is None)
+
+
 def entry_log(db: Connection, entries: Sequence[NewEntrant]) -> list[LogEntry]:
-    """The log entries that enter these bots. In one database, one name is one bot."""
+    """The log entries that enter these bots."""
     written: list[LogEntry] = []
     for entry in entries:
-        row = bots.find_bot(db, entry.name)
-        if row is None:
-            row = bots.add_bot(db, entry.name, entry.owner, registered=entry.run is None)
+        row = find_or_add_bot(db, entry)
         owner = entry.owner or row.owner
         entered = Entered(bot_id=row.id, name=row.name, owner=owner, run=entry.public_run)
         written.append(entered.model_copy(update={"folder": entry.folder} if entry.folder else {}))
