@@ -168,7 +168,7 @@ class Terms(Section):
     @property
     def system(self) -> Format:
         """The format that the key `format` names, on these terms."""
-        seats = range(2, self.table + 1) if self._lacks_game else rule_set_of(self.game).seats
+        seats = range(2, self.table + 1) if self.lacks_game else rule_set_of(self.game).seats
         tie = self._pay([1] * self.table)
         terms = FormatTerms(
             self.table,
@@ -189,7 +189,7 @@ class Terms(Section):
 
     def rules(self, seats: int | None = None) -> Rules:
         """Without their plug-in they still serve to show results, and refuse to start a match."""
-        if self.game_version and self._lacks_game:
+        if self.game_version and self.lacks_game:
             return GenericRules(self.game, seats or self.table, self.game_version)
         return make_rules(self.game, seats or self.table, self.options)
 
@@ -199,7 +199,7 @@ class Terms(Section):
             require_game(self.game, self.game_version)
 
     @property
-    def _lacks_game(self) -> bool:
+    def lacks_game(self) -> bool:
         try:
             self.require_game()
         except MissingGame:
@@ -260,7 +260,7 @@ class Terms(Section):
 
     @model_validator(mode="after")
     def _check_terms(self) -> Self:
-        if not self._lacks_game:
+        if not self.lacks_game:
             self._check_rules()
         elif not 2 <= self.table <= MOST_SEATS:
             raise ValueError(f"table: a table has 2 to {MOST_SEATS} seats, not {self.table}")

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from functools import cache, partial
 
-from referee.errors import suggestion
+from referee.errors import UserError, suggestion
 from referee.games.base import InvalidRules, Rules
 from referee.games.eleven.spec import ELEVEN
 from referee.games.generic.loading import HOW_TO_LOAD, find_game, is_game_file, plug_in_games
@@ -92,9 +92,9 @@ def how_to_claim(game: str) -> str:
 
 
 def check_house_bot(game: str, run: str) -> None:
-    """Raises InvalidRules for a house bot that would be absent from every match of the game."""
+    """Raises UserError for a house bot that would be absent from every match of the game."""
     if game not in RULE_SETS and run.startswith("house:") and run != "house:random":
-        raise InvalidRules(f"of the house bots, only house:random plays {game}")
+        raise UserError(f"of the house bots, only house:random plays {game}")
 
 
 @cache

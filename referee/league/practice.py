@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 from referee.config import TournamentFile, distinct_names, validate
 from referee.errors import Busy, UserError, suggestion
 from referee.games import RULE_SETS
-from referee.games.registry import game_names
+from referee.games.registry import check_house_bot, game_names
 from referee.league.accounts.registration import HOUSE_PREFIX
 from referee.league.entries.creation import NewEntrant, create_tournament
 from referee.league.lookup import yet_to_play
@@ -110,8 +110,7 @@ async def plan_unrated(
     for opponent in house:
         if not re.fullmatch(rf"{HOUSE_PREFIX}\w{{1,40}}", opponent):
             raise UserError(f"an opponent is a house bot, like house:greedy, not {opponent!r:.64}")
-        if game not in RULE_SETS and opponent != f"{HOUSE_PREFIX}random":
-            raise UserError(f"of the house bots, only {HOUSE_PREFIX}random plays {game}")
+        check_house_bot(game, opponent)
         await supervisor.runtime.venue.prepare(file.spec(opponent, folder))
     guests = [e for e in ladder.active if e.seated.name in rivals] if ladder else []
     return Unrated(file, folder, house, guests)

@@ -51,6 +51,12 @@ class SandboxWorkshop:
         await self._builds.build(content_hash)
 
     async def try_out(self, content_hash: str, terms: Sequence[Terms]) -> Trial:
+        if terms and terms[0].lacks_game:
+            raise UserError(
+                f"the referee lacks version {terms[0].game_version} of {terms[0].game}, so it "
+                "cannot check an upload; tell the organiser"
+            )
+        terms = [each for each in terms if not each.lacks_game]
         await self._free_disk(content_hash)
         try:
             build = await self._builds.build(content_hash)

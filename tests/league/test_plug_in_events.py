@@ -3,6 +3,7 @@
 import re
 import tomllib
 from tempfile import mkdtemp
+from unittest.mock import Mock
 
 import pytest
 
@@ -15,6 +16,7 @@ from referee.league import rulings, start_practice
 from referee.league.archive.import_export import import_export
 from referee.records import OUTCOME_NAMES, Flaw, verify
 from referee.series import Starts, named_bots
+from referee.service.uploads import SandboxWorkshop
 from referee.store import tournaments
 from referee.store.bots import find_bot
 from referee.store.log import Paused, read_entries
@@ -143,6 +145,15 @@ def test_a_swiss_needs_enough_bots_for_the_games_smallest_table(club, load):
         parse_file(final := toml({}, **keys, **{"from": {"tournament": "Q", "top": 2}}), "file")
     # Release 0.2 stored such terms.
     TournamentFile.model_validate(tomllib.loads(final))
+
+
+@pytest.mark.parametrize("change", [change for change, _ in NOT_THE_GAME])
+async def test_an_upload_is_not_judged_without_its_game(load, change):
+    load()
+    terms = parse_file(toml(2, **BIDS), "file")
+    load(change)
+    with pytest.raises(UserError, match="the referee lacks version 1 of bids"):
+        await SandboxWorkshop(*[Mock()] * 5).try_out("hash", [terms])
 
 
 def test_terms_are_bounded_even_without_their_game():
