@@ -21,6 +21,7 @@ from referee.authoring.scripted_match import Answer, ScriptedMatch
 from referee.config import Terms
 from referee.errors import UserError
 from referee.games import Rules
+from referee.games.generic.game import failure_of
 from referee.games.registry import ANY_PLUG_IN, game_names, how_to_claim, is_claimed
 from referee.games.situations import situations
 from referee.match import TimeControl
@@ -82,6 +83,8 @@ class Report:
     checks: list[Check] = field(default_factory=list)
     output: list[str] = field(default_factory=list)
     """The end of what the bot printed."""
+    game_failure: str = ""
+    """The first traceback of a plug-in game. It cut a match short, and is not the bot's fault."""
 
     @property
     def passed(self) -> bool:
@@ -104,7 +107,9 @@ async def check_bot(
     async with open_harness(candidate, clock) as harness:
         add(await _check_hello(harness, clock, games, report))
         if report.passed:
-            await _Examiner(harness, clock, add).examine(report.rule_sets)
+            examiner = _Examiner(harness, clock, add)
+            await examiner.examine(report.rule_sets)
+            report.game_failure = examiner.game_failure
     report.output = candidate.last_output
     return report
 
@@ -169,6 +174,7 @@ class _Examiner:
         self._answers: list[Answer] = []
         self._gone: str | None = None
         """Why no more checks can be made."""
+        self.game_failure = ""
 
     async def examine(self, games: Sequence[str]) -> None:
         clock, link = self._clock, self._harness.link
@@ -220,6 +226,8 @@ class _Examiner:
                         break
         answers = [answer for scripted_match in played for answer in scripted_match.answers]
         self._answers += answers
+        for scripted_match in played:
+            self.game_failure = self.game_failure or failure_of(scripted_match.game) or ""
         check = _timed(Check(name, game, "passed"), answers)
         self._add(_verdict(check, advice, played, self._incidents[known:]))
 

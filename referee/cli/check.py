@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -52,6 +53,8 @@ def check(
     if bot is None:
         _check_game(games, options.options_from(option), as_json)
         return
+    if options.is_python_game(Path(bot)):
+        raise UserError(f"{bot} is a game; check it with --game {bot}")
     if option:
         raise UserError("--option is for checking a game; a bot is checked with the defaults")
     clock = options.clock_from(move_time, bank, start_time, no_clock=False)
@@ -127,7 +130,10 @@ def _print_summary(report: "Report") -> None:
     if failed and failed[0].game in report.rule_sets[1:] and report.bot.startswith("stdio:"):
         print("\nA stdio bot claims every game unless it says hello. --game checks only some.")
     if skipped:
-        print(f"\n{len(skipped)} checks were skipped: {skipped[0].problem}")
+        count = "1 check was" if len(skipped) == 1 else f"{len(skipped)} checks were"
+        print(f"\n{count} skipped: {skipped[0].problem}")
+    if report.game_failure:
+        print(f"\nThe game failed, which cut a match short:\n{report.game_failure}")
     if report.output and not report.passed:
         staged = any(check.name == "stale move" and check.turns for check in report.checks)
         note = " (the check itself staged late moves and a lost connection)" if staged else ""

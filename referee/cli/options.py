@@ -189,12 +189,22 @@ def load_game(text: str) -> None:
     allow_options(game_from(game), given)
 
 
+def is_python_game(file: Path) -> bool:
+    source = _python_source(file)
+    is_game = re.search(rb"from referee\.games import .*\bState\b", source)
+    return bool(is_game) and b"nimmt_bot" not in source
+
+
 def _is_python_bot(file: Path) -> bool:
-    try:
-        source = file.read_bytes()
-    except (OSError, ValueError):
-        return False
+    source = _python_source(file)
     return b"nimmt_bot" in source and not re.search(rb"\bState\b", source)
+
+
+def _python_source(file: Path) -> bytes:
+    try:
+        return file.read_bytes() if file.suffix == ".py" else b""
+    except (OSError, ValueError):
+        return b""
 
 
 def options_from(options: list[str] | None) -> dict[str, str]:

@@ -206,5 +206,13 @@ def _resample(playout: _Playout) -> None:
             if twin.view(viewer) != game.view(viewer):
                 raise _Failed(
                     f"{whose} depends on what seat {seat} cannot see: "
-                    f"{game.view(viewer)!r:.300} became {twin.view(viewer)!r:.300}"
+                    + _difference(game.view(viewer), twin.view(viewer))
                 )
+
+
+def _difference(before: object, after: object) -> str:
+    """Only the fields that differ, since a whole view can be too long to show."""
+    if isinstance(before, dict) and isinstance(after, dict):
+        keys = [key for key in before | after if before.get(key, ...) != after.get(key, ...)]
+        before, after = ({k: view[k] for k in keys if k in view} for view in (before, after))
+    return f"{before!r:.300} became {after!r:.300}"

@@ -7,6 +7,7 @@ from typing import Self
 
 import trio
 
+from referee.errors import UserError
 from referee.games import Rules
 from referee.match import (
     Bot,
@@ -27,6 +28,13 @@ from tournaments import Comparison, Result, SequentialTest, rotation
 
 Seatings = Callable[[int], tuple[Sequence[Bot], Sequence[Bot]]]
 """Who sits where in the two matches of a pair, given the pair's number from 0."""
+
+_HOPELESS_PAIRS = 50
+"""If every match of this many pairs is void, the game is taken to be broken."""
+
+
+class AllVoid(UserError):
+    """The game failed in every match."""
 
 
 @dataclass(frozen=True)
@@ -113,19 +121,24 @@ async def compare_bots(
     on_record: OnRecord,
     on_pair: Callable[[float, int], None] = lambda evidence, matches: None,
 ) -> Compared:
-    """Raises NeverStarted. `on_pair` is told the test's evidence and the matches behind it.
+    """Raises NeverStarted or AllVoid. `on_pair` is told the evidence and the matches behind it.
 
     The two matches of a pair have one deal. Pairs enter the test in schedule order, since quick
     matches are not a fair sample.
     """
     finished: dict[tuple[int, int], Result | None] = {}
     forfeits: Counter[str] = Counter()
-    starts, played = Starts(), 0
+    starts, played, all_void = Starts(), 0, True
+
+    def is_settled() -> bool:
+        return test.finished or (all_void and schedule.used_pairs >= _HOPELESS_PAIRS)
 
     def use_pairs() -> None:
-        while not test.finished and all((schedule.used_pairs + 1, n) in finished for n in (1, 2)):
+        nonlocal all_void
+        while not is_settled() and all((schedule.used_pairs + 1, n) in finished for n in (1, 2)):
             schedule.used_pairs += 1
             first, second = (finished.pop((schedule.used_pairs, n)) for n in (1, 2))
+            all_void = all_void and first is None and second is None
             if first is None or second is None:
                 continue
             test.add(first, second)
@@ -140,7 +153,7 @@ async def compare_bots(
         result = None if record.failure else result_of(record)
         finished[record.origin.index, record.origin.table] = result
         use_pairs()
-        if test.finished or (schedule.used_pairs and starts.missing(bots)):
+        if is_settled() or (schedule.used_pairs and starts.missing(bots)):
             playing.cancel()
         await pass_on(record)
 
@@ -154,4 +167,6 @@ async def compare_bots(
                 while schedule.has_more:
                     await venue.play(schedule, series)
     starts.check(bots)
+    if all_void:
+        raise AllVoid("the game failed in every match, so there is nothing to compare")
     return Compared(test.comparison(), 2 * schedule.used_pairs, played, dict(forfeits))

@@ -14,10 +14,14 @@ class NeverStarted(UserError):
 class Starts:
     def __init__(self) -> None:
         self._answered: set[str] = set()
+        self._only_void: dict[str, bool] = {}
+        """A game that fails can do so before a bot's first turn, which says nothing of the bot."""
 
     def add(self, record: record_pb2.Record) -> None:
         names = [seat.name for seat in record.seats]
         if not self._answered.issuperset(names):
+            for name in names:
+                self._only_void[name] = self._only_void.get(name, True) and bool(record.failure)
             self._answered.update(
                 names[step.seat]
                 for step in record.steps
@@ -28,7 +32,8 @@ class Starts:
             self._answered.update(seat.name for seat in played)
 
     def missing(self, bots: Iterable[Bot]) -> Bot | None:
-        return next((bot for bot in bots if bot.name not in self._answered), None)
+        silent = (bot for bot in bots if bot.name not in self._answered)
+        return next((bot for bot in silent if not self._only_void.get(bot.name)), None)
 
     def check(self, bots: Iterable[Bot]) -> None:
         if bot := self.missing(bots):

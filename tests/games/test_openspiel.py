@@ -58,12 +58,19 @@ def test_kuhn_poker_passes_the_whole_suite():
         ("tarok", {}, "it draws its own chance"),
         ("efg_game", {"filename": "game.efg"}, "it needs a file"),
         ("efg_game(filename=game.efg)", {}, "OpenSpiel has no game"),
+        ("go(board_size=9)", {}, "its parameters with --option"),
         ("conect_four", {}, "did you mean 'connect_four'"),
     ],
 )
 def test_the_rest_are_refused_with_the_reason(name, options, cause):
     with pytest.raises(InvalidRules, match=cause):
         make_rules(f"openspiel:{name}", 2, options)
+
+
+@pytest.mark.usefixtures("own_games")
+def test_an_option_that_fails_only_at_the_start_of_a_match_is_refused():
+    with pytest.raises(UserError, match="board size up to 19"):
+        rules_from("openspiel:go", 2, ["board_size=40"])
 
 
 @pytest.mark.usefixtures("own_games")

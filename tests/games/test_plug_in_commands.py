@@ -94,6 +94,10 @@ def test_a_dry_run_has_the_options_of_its_file(tmp_path):
 def test_check_says_what_is_wrong_with_a_game(tmp_path):
     done = referee("check", "--game", write_game(tmp_path, FAILS_ON_TWO_SEVENS), status=1)
     assert "FAILED   ends" in done.stdout and "AssertionError: two sevens" in done.stdout
+    game = write_game(tmp_path, "def waiting(self): return [][0]")
+    assert "is a game; check it with --game" in refusal("check", game)
+    told = referee("check", "house:random", "--game", game, status=1).stdout
+    assert "The game failed" in told and "IndexError" in told
 
 
 @pytest.mark.parametrize(

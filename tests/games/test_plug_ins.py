@@ -43,7 +43,7 @@ from referee.games.rule_sets import FIRST_SEVEN
 from referee.match import BotSpec, UnsupportedGame, Watcher, read_hello
 from referee.people import ChoosingSeat, Slip
 from referee.records import Flaw, observation, record_line, transcript_lines, verify
-from referee.series import named_bots
+from referee.series import compare_bots, named_bots, side_by_side
 from referee.standings import read_result_files
 from referee.v1 import play_pb2, record_pb2
 from referee.web.frames import finished_match
@@ -52,6 +52,7 @@ from tests.games.plug_ins import FAILS_ON_TWO_SEVENS, STARTER, play_match, write
 from tests.league.club import on_jumping_clock
 from tests.league.venue import TaskVenue
 from tests.test_manual import example
+from tournaments import SequentialTest
 
 pytestmark = pytest.mark.usefixtures("own_games")
 
@@ -307,6 +308,11 @@ def test_our_own_games_pass_the_suite(game):
         (FAILS_ON_TWO_SEVENS, "ends", "two sevens"),
         ("def scores(self): return [everyones.random() for _ in self.bids]", "replays", "another"),
         ("def view(self, seat): return {'all': self.secrets}", "keeps", "the view of seat"),
+        (
+            "def view(self, seat): return {'long': 'x' * 300, 'all': self.secrets}",
+            "keeps",
+            "{'all'",
+        ),
         ("def public_view(self): return {'all': self.secrets}", "keeps", "the public view"),
         ("def actions(self, seat): return {self.secrets[seat - 1]: ''}", "keeps", "the actions"),
         (
@@ -391,3 +397,30 @@ def test_tuning_goes_on_past_a_trial_whose_every_match_is_void(bids):
 
     on_jumping_clock(main)
     assert [trial.share for trial in search.trials] == [0, 0]
+
+
+def test_a_comparison_gives_up_on_a_game_that_always_fails(bids):
+    rules, bots, records = bids("def waiting(self): 1 / 0"), named_bots(["new", "old"]), []
+
+    async def keep(record):
+        records.append(record)
+
+    async def main():
+        async with trio.open_nursery() as nursery:
+            await compare_bots(
+                TaskVenue(nursery, Watcher()),
+                rules,
+                dict.fromkeys(bots, BotSpec("house:random", Path())),
+                side_by_side(bots[:1], bots[1:], 2),
+                SequentialTest("new", "old"),
+                most_matches=400,
+                cores=1,
+                clock=None,
+                seed="1",
+                on_record=keep,
+            )
+            nursery.cancel_scope.cancel()
+
+    with pytest.raises(UserError, match="the game failed in every match"):
+        on_jumping_clock(main)
+    assert 100 <= len(records) < 120

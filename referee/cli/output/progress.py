@@ -17,7 +17,7 @@ from rich.progress import (
 
 from referee.cli.output.trouble import Troubles
 from referee.match import Bot, Watcher
-from referee.series import NeverStarted
+from referee.series import AllVoid, NeverStarted
 from referee.text import counted
 from referee.v1 import record_pb2
 
@@ -88,7 +88,7 @@ def open_display(log_json: bool, has_bar: bool = True) -> Iterator[Display]:
         bar.start()
     try:
         yield display
-    except (KeyboardInterrupt, NeverStarted):
+    except (KeyboardInterrupt, NeverStarted, AllVoid):
         bar.live.stop()
         display.troubles.report(log_json)
         raise

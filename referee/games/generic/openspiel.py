@@ -1,5 +1,6 @@
 """OpenSpiel's games as plug-ins: `openspiel:NAME`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cache, lru_cache
@@ -101,6 +102,8 @@ def openspiel_game(name: str) -> type[State]:
     # OpenSpiel reads parameters, and even files, from a name. Only a bare one may reach it.
     if name not in (types := _types()):
         hint = suggestion(name[:64], types)
+        if re.split("[(,]", name)[0] in types:
+            hint = "give the bare name, and its parameters with --option or under [options]"
         raise InvalidRules(f"OpenSpiel has no game {name[:64]!r}; {hint}")
     return _adapted(name)
 
@@ -167,6 +170,8 @@ def _load(name: str, seats: int, options: tuple[tuple[str, Option], ...]) -> Any
         given[_SEATS] = seats
     try:
         game = pyspiel.load_game(name, given)
+        # Some games look at their parameters only now.
+        game.new_initial_state()
     except pyspiel.SpielError as error:
         raise ValueError(str(error)) from None
     if game.num_players() != seats:
