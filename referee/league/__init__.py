@@ -49,6 +49,7 @@ from referee.league.results.counted import (
     counted_seats,
     disqualifications,
     exclusions,
+    lost_matches,
     meetings,
     rulings_on,
 )
@@ -120,6 +121,7 @@ __all__ = [
     "latest_season",
     "league_terms",
     "load_tournament",
+    "lost_matches",
     "meetings",
     "name_or_refuse",
     "named_bot",

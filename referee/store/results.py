@@ -6,11 +6,11 @@ its cost follows the size of what is shown and not that of the tournament.
 
 from array import array
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, case, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, select
 
 from referee.store.matches import MatchRow, unpack
 from referee.store.schema import bots, matches, records, seats
@@ -132,22 +132,13 @@ def table_totals(
     db: Connection, tournament_id: str, round: int, tables: Collection[int], absent: Collection[str]
 ) -> dict[str, TableTotal]:
     """By bot id. The bots in `absent` are taken not to have played, so they beat nobody."""
-    played, won = seats.c.outcome == "played", seats.c.place == 1
-    if absent:
-        rival = seats.alias("rival")
-        played &= seats.c.bot_id.not_in(absent)
-        won |= ~exists().where(
-            rival.c.match_number == seats.c.match_number,
-            rival.c.place < seats.c.place,
-            rival.c.bot_id.not_in(absent),
-        )
     query = _counted_in(tournament_id).join(seats)
     query = query.where(matches.c.round == round, matches.c.table_number.in_(tables))
     query = query.with_only_columns(
         seats.c.bot_id,
         func.count(),
-        func.count(case((played & won, 1))),
-        func.avg(case((played, seats.c.heads))),
+        func.count(case((_won(absent), 1))),
+        func.avg(case((_played(absent), seats.c.heads))),
     )
     return {
         bot_id: TableTotal(count, wins, None if heads is None else float(heads))
@@ -155,6 +146,23 @@ def table_totals(
             query.group_by(matches.c.table_number, seats.c.bot_id)
         )
     }
+
+
+def _played(absent: Collection[str]) -> ColumnElement[bool]:
+    played = seats.c.outcome == "played"
+    return played & seats.c.bot_id.not_in(absent) if absent else played
+
+
+def _won(absent: Collection[str]) -> ColumnElement[bool]:
+    first = seats.c.place == 1
+    if absent:
+        rival = seats.alias("rival")
+        first |= ~exists().where(
+            rival.c.match_number == seats.c.match_number,
+            rival.c.place < seats.c.place,
+            rival.c.bot_id.not_in(absent),
+        )
+    return _played(absent) & first
 
 
 def meetings(
@@ -210,12 +218,24 @@ def bot_matches(
     first: int,
     limit: int,
     faults_only: bool = False,
-    lost_only: bool = False,
 ) -> list[MatchRow]:
     """Those that count, the newest first."""
     query = _of_bot(bot_id, tournament_ids).where(seats.c.faults >= int(faults_only))
-    if lost_only:
-        query = query.where((seats.c.place > 1) | (seats.c.outcome != "played"))
+    return _newest(db, query, first, limit)
+
+
+def lost_matches(
+    db: Connection, bot_id: str, absent: Mapping[str, Collection[str]], first: int, limit: int
+) -> list[MatchRow]:
+    """The newest first. `absent` has each tournament's id, with the bots that beat nobody there."""
+    ruled = [(matches.c.tournament_id == key, _won(ids)) for key, ids in absent.items() if ids]
+    won = case(*ruled, else_=_won(())) if ruled else _won(())
+    return _newest(db, _of_bot(bot_id, list(absent)).where(~won), first, limit)
+
+
+def _newest(
+    db: Connection, query: Select[*tuple[Any, ...]], first: int, limit: int
+) -> list[MatchRow]:
     query = query.order_by(seats.c.match_number.desc()).offset(first).limit(limit)
     return [MatchRow(*row) for row in db.execute(query)]
 

@@ -6,7 +6,7 @@ from sqlalchemy import event
 
 from referee.config import parse_file
 from referee.errors import UserError
-from referee.league import division_changes, rulings
+from referee.league import division_changes, lost_matches, rulings
 from referee.store import bots, tournaments
 from referee.store.log import Confined, Paused, append_log, read_entries
 from tests.league.club import toml
@@ -39,6 +39,20 @@ def test_a_disqualified_bot_is_not_promoted_until_it_is_entered_again(club):
     club.rule(rulings.enter, "Open", winner)
     assert moves(club, SILVER) == {winner: "promoted"}
     assert club.standings(SILVER)[winner].status == ""
+
+
+def test_losses_go_by_the_places_after_a_disqualification(club):
+    runs = {"good": "house:greedy", "fair": "house:random", "bad": "crash"}
+    for name in ("Open", "Other"):
+        club.run(toml(runs, name=name, format="round-robin", table=3, matches=6))
+    both = [club.tournament(name).row.id for name in ("Open", "Other")]
+    assert club.standings()["good"].wins > 0
+    club.rule(rulings.disqualify, "Open", "good", "it peeked")
+    for name, in_open in (("good", 6), ("fair", 0), ("bad", 6)):
+        other = club.standings("Other")[name]
+        lost = club.query(lost_matches, other.bot_id, both, 0, 20)
+        expected = [both[1]] * (6 - other.wins) + [both[0]] * in_open
+        assert [match.tournament_id for match in lost] == expected
 
 
 def test_after_a_void_the_one_that_wins_the_replay_goes_up(club):

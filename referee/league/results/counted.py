@@ -72,6 +72,14 @@ def table_totals(
     return results.table_totals(db, tournament_id, round, tables, absent)
 
 
+def lost_matches(
+    db: Connection, bot_id: str, tournament_ids: Collection[str], first: int, limit: int
+) -> list[MatchRow]:
+    """Those that the bot did not win, the newest first."""
+    absent = {key: list(disqualifications(db, key)) for key in tournament_ids}
+    return results.lost_matches(db, bot_id, absent, first, limit)
+
+
 def meetings(
     db: Connection, tournament_id: str, these: Collection[str], those: Collection[str]
 ) -> dict[tuple[str, str], Meetings]:

@@ -7,7 +7,7 @@ from itertools import islice
 from sqlalchemy import Connection
 from starlette.responses import Response
 
-from referee.league import Audience, Disclosure, bot_log, rulings_on
+from referee.league import Audience, Disclosure, bot_log, lost_matches, rulings_on
 from referee.records import incident_name
 from referee.store import results
 from referee.store.bots import BotRow
@@ -33,7 +33,7 @@ async def losses(visitor: Visitor) -> Response:
     def read(db: Connection) -> Data:
         shown = {each.row.id: each for each in tournaments_of(db, bot)}
         first = (page - 1) * _MATCHES
-        found = results.bot_matches(db, bot.id, list(shown), first, _MATCHES + 1, lost_only=True)
+        found = lost_matches(db, bot.id, shown, first, _MATCHES + 1)
         listed = with_seats(db, bot, found[:_MATCHES], shown)
         return {"bot": bot, "matches": listed, "page": page, "has_more": len(found) > _MATCHES}
 
