@@ -7,8 +7,10 @@ file of that folder and taken out of the hash again, so that only a person can c
 import hashlib
 import json
 import os
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -29,9 +31,32 @@ Notes = dict[str, tuple[str | None, str | None]]
 """The digest of each file as it was handed in and as the bot left it. None is for no such file."""
 
 
+@dataclass(eq=False)
+class _Writer:
+    """A build or a bot that is at work in a folder, and whose writes are not noted yet."""
+
+    folder: Path
+    original: Digests
+    builds: bool
+
+    def may_write(self, name: str) -> bool:
+        """Play lasts long enough for a person to edit the bot, so it gets only new data files."""
+        return self.builds or not (name in self.original or is_source(PurePosixPath(name)))
+
+    def undo(self, digests: Digests) -> Digests:
+        if self.builds:
+            return self.original
+        return {name: digest for name, digest in digests.items() if not self.may_write(name)}
+
+
+_writers: list[_Writer] = []
+_noting = threading.Lock()
+"""Several bots can play from one folder, and none must read its notes half written."""
+
+
 def source_files(folder: Path, private: PrivateFiles | None = None) -> list[Path]:
     """The files that make the bot, without links, tools' clutter or what its builds have made."""
-    own = _as_handed_in(_digests(folder, private), _read_notes(folder, private))
+    own = _as_handed_in(_digests(folder, private), folder, private)
     return [path for name, path in _walk(folder, private) if name in own]
 
 
@@ -39,7 +64,7 @@ def hash_folder(folder: Path, private: PrivateFiles | None = None, confined: boo
     """A confined bot writes nothing in its folder, so any notes there could only be forged."""
     digests = _digests(folder, private)
     if not confined:
-        digests = _as_handed_in(digests, _read_notes(folder, private))
+        digests = _as_handed_in(digests, folder, private)
     whole = hashlib.sha256()
     paths = map(PurePosixPath, digests)
     for path in sorted(paths, key=lambda path: (path.parent.parts, path.name)):
@@ -51,42 +76,48 @@ def hash_folder(folder: Path, private: PrivateFiles | None = None, confined: boo
 
 @asynccontextmanager
 async def noting_writes(folder: Path, private: PrivateFiles, builds: bool) -> AsyncIterator[None]:
-    """Takes what a build writes during the block out of the hash.
-
-    Play lasts long enough for a person to edit the bot meanwhile, so without `builds` only new
-    files that are not source are taken out, such as a bot's log.
-    """
+    """Takes what a build, or else a bot in play, writes during the block out of the hash."""
 
     def handed_in() -> tuple[Digests, Digests]:
         digests = _digests(folder, private)
-        return digests, _as_handed_in(digests, _read_notes(folder, private))
+        return digests, _as_handed_in(digests, folder, private)
 
     def note() -> None:
-        after, notes = _digests(folder, private), _read_notes(folder, private)
+        after = _digests(folder, private)
         changes = {
             name: (original.get(name), after.get(name))
             for name in before.keys() | after.keys()
-            if before.get(name) != after.get(name)
-            and (builds or not (name in original or is_source(PurePosixPath(name))))
+            if before.get(name) != after.get(name) and writer.may_write(name)
         }
         if changes and not (folder / NOTES).is_symlink():
-            (folder / NOTES).write_text(json.dumps(notes | changes, sort_keys=True))
+            with _noting:
+                notes = _read_notes(folder, private) | changes
+                (folder / NOTES).write_text(json.dumps(notes, sort_keys=True))
 
     before, original = await trio.to_thread.run_sync(handed_in)
+    _writers.append(writer := _Writer(folder, original, builds))
     try:
         yield
     finally:
         with trio.CancelScope(shield=True), suppress(OSError, UserError):
             await trio.to_thread.run_sync(note)
+        _writers.remove(writer)
 
 
-def _as_handed_in(digests: Digests, notes: Notes) -> Digests:
+def _as_handed_in(digests: Digests, folder: Path, private: PrivateFiles | None) -> Digests:
+    # A writer leaves the list only after its notes are written, so the list is read first.
+    writers = [writer for writer in list(_writers) if writer.folder == folder]
+    with _noting:
+        notes = _read_notes(folder, private)
     original: dict[str, str | None] = dict(digests)
     for name, (was, left) in notes.items():
         is_own_data = was is None and not is_source(PurePosixPath(name))
         if is_own_data or digests.get(name) == left:
             original[name] = was
-    return {name: digest for name, digest in original.items() if digest}
+    digests = {name: digest for name, digest in original.items() if digest}
+    for writer in writers:
+        digests = writer.undo(digests)
+    return digests
 
 
 def _read_notes(folder: Path, private: PrivateFiles | None) -> Notes:

@@ -10,8 +10,8 @@ import pytest
 from referee.cluster.bundle import pack
 from referee.config import parse_file
 from referee.errors import UserError
-from referee.hosting import Builder, Children, VenueSettings
-from referee.hosting.folder_hash import NOTES, hash_folder
+from referee.hosting import Builder, Children, PrivateFiles, VenueSettings
+from referee.hosting.folder_hash import NOTES, hash_folder, noting_writes
 from referee.hosting.program import OUR_PYTHON
 from referee.hosting.sandbox import open_sandbox
 from referee.match import BotSpec
@@ -72,6 +72,24 @@ async def test_a_bots_log_is_no_change_but_an_edit_is_caught_at_its_next_start(t
             pass
     with pytest.raises(UserError, match="has changed"):
         await Builder(children).program(spec)
+
+
+async def test_a_folder_can_be_started_and_entered_while_a_bot_writes_in_it(tmp_path, children):
+    folder, builder = write(tmp_path / "bot", {"bot.toml": TOML, "bot.py": LOW}), Builder(children)
+    spec = BotSpec("bot", tmp_path, pinned=hash_folder(folder))
+    program = await builder.program(spec)
+    async with builder.playing(program, spec):
+        write(folder, {"learnt.json": "1"})
+        async with builder.playing(program, replace(spec, run="env RISK=2 bot")):
+            assert (await builder.program(BotSpec("bot", tmp_path))).folder_hash == spec.pinned
+        assert hash_folder(write(folder, {"bot.py": ""})) != spec.pinned
+    assert hash_folder(write(folder, {"bot.py": LOW})) == spec.pinned
+
+
+async def test_a_build_that_is_under_way_does_not_change_the_hash(tmp_path):
+    handed_in = hash_folder(write(tmp_path, {"bot.py": LOW, "lock.json": "1"}))
+    async with noting_writes(tmp_path, PrivateFiles(), builds=True):
+        assert hash_folder(write(tmp_path, {"made.py": "", "lock.json": "2"})) == handed_in
 
 
 def test_forged_notes_hide_nothing_from_a_sandbox(tmp_path):
