@@ -30,7 +30,7 @@ class Ledger(Protocol):
 
     @property
     def paused(self) -> bool:
-        """While true, no match starts."""
+        """While true, no match starts and no roll is called."""
 
     def spec(self, bot: Bot) -> BotSpec | None:
         """How to start the bot, or None if it dials in.

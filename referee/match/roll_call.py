@@ -39,6 +39,9 @@ class RollCall:
         """Call whoever can be called now. Say whether nobody is left to wait for."""
         if self._pool:
             self._pool.check(self._conditions)
+        if self._ledger.paused:
+            self.close()
+            return False
         for link, spec in list(self._uncalled.items()):
             if (answer := self._call(link, spec)) is not None:
                 self._answers[link] = answer

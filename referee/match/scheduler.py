@@ -81,6 +81,7 @@ class MatchScheduler:
             await rule_on_timeouts(self.links.values(), self.clock, self._look_for_outages)
             now = self.clock.now()
             if now >= absence_checked + _ABSENCE_INTERVAL:
+                self._stop_waiting_in_pauses()
                 self._look_for_outages()
                 for link in list(self.links.values()):
                     link.check_absence(now - absence_checked)
@@ -174,6 +175,14 @@ class MatchScheduler:
     def _look_for_outages(self) -> None:
         for outage in self._timed:
             outage.update(self.clock.now())
+
+    def _stop_waiting_in_pauses(self) -> None:
+        """A table that may not start waits for no bot. A match in play still does."""
+        for outage in self._timed:
+            if outage.ledger.paused:
+                tournament_id = outage.ledger.conditions.tournament_id
+                for link in self.links.values():
+                    link.absence.stop_waiting(tournament_id)
 
     def _next_change(self) -> trio.Event:
         """Take it before looking at anything, so that no change is missed."""

@@ -60,6 +60,7 @@ class Table:
             for link in links
             if link.absent and not (spec_of(link.bot) or self._ledger.skip_reason(link.bot))
         ):
+            self.release_if_idle()
             return None
         missing = [link for link in links if link.absent and not self._skip_reason(link)]
         if self._pool:

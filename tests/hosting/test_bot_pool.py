@@ -1,6 +1,6 @@
 """Which hosted bots run, and when. The pool and the scheduler are real, and the bots are tasks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -12,7 +12,7 @@ import trio
 from referee.errors import UserError
 from referee.games import make_rules
 from referee.hosting import memory
-from referee.match import Bot, BotSpec, Conditions, Ledger, TimeControl, Watcher, plan_match
+from referee.match import Bot, BotSpec, Conditions, Field, Ledger, TimeControl, Watcher, plan_match
 from referee.v1 import play_pb2, record_pb2
 from tests.league.venue import BOT_SIZE, TaskVenue
 
@@ -61,6 +61,7 @@ class Cup(Ledger):
     on_record: object = lambda: None
     paused: bool = False
     round: int = 0
+    field: Field | None = None
 
     @property
     def conditions(self):
@@ -234,6 +235,39 @@ async def test_a_paused_tournament_holds_no_room(autojump_clock, nursery):
     await venue.scheduler.wait_until(lambda: cup.paused)
     await Cup(venue, "other").play("cd")
     assert (venue.running, len(cup.records)) == (set("cd"), 1)
+
+
+async def test_a_paused_roll_call_holds_no_room_and_gives_up_on_nobody(autojump_clock, nursery):
+    cup, present = Cup(venue := Venue(nursery, room=2), runs={"a": "mute", "b": None}), []
+
+    async def call_the_roll():
+        present.append(await cup.gather("abc"))
+
+    nursery.start_soon(call_the_roll)
+    await trio.sleep(ALLOWANCE / 4)
+    cup.paused = True
+    venue.changed()
+    await Cup(venue, "other").play("de")
+    await trio.sleep(2 * ALLOWANCE)
+    cup.paused = False
+    venue.changed()
+    await trio.sleep(ALLOWANCE / 4)
+    venue.connect(*bots("b"))
+    await trio.sleep(2 * ALLOWANCE)
+    assert present == ["bc"]
+
+
+async def test_a_replay_that_waits_for_a_bot_holds_no_room(autojump_clock, nursery):
+    cup = Cup(venue := Venue(nursery, room=2, window=1), runs={"b": None})
+    cup.field, rules = Field(bots("b"), hosted=1), make_rules("6nimmt", 2, {"rounds": 1})
+    plans = [plan_match(bytes(32), cup.conditions, rules, bots("ab"), (1, 1, n)) for n in (1, 2)]
+    link = venue.scheduler.link(*bots("b"))
+    cup.on_record = lambda: link.hang_up(play_pb2.GOODBYE_REASON_FINISHED, "")
+    venue.connect(*bots("b"))
+    nursery.start_soon(venue.play, [(replace(plan, after_void=True) for plan in plans)], cup)
+    await venue.scheduler.wait_until(lambda: cup.records)
+    await Cup(venue, "other").play("cd")
+    assert (venue.running - {"b"}, len(cup.records)) == (set("cd"), 1)
 
 
 async def test_a_bot_that_no_longer_builds_stops_play_and_forfeits_nothing(autojump_clock, nursery):

@@ -210,3 +210,25 @@ async def test_gathering_gives_the_bots_that_are_there_after_one_wait(room, ann,
     assert there == [bob.bot, late.bot]
     await room.start(ann, bob)
     assert await room.finished() == pytest.approx(3, abs=0.1)
+
+
+async def test_a_pause_spends_none_of_the_allowance(room, ann, bob):
+    await room.start(ann, bob)
+    await room.at(1)
+    room.paused = True
+    room.scheduler.changed()
+    await room.at(5)
+    room.paused = False
+    room.scheduler.changed()
+    await room.at(6.5)
+    ann.dial().play_on()
+    await room.finished()
+    assert (ann.results, ann.incidents) == ([("played", 0)], [])
+
+
+async def test_a_match_in_play_gives_up_on_its_bot_in_a_pause_too(room, ann, bob):
+    await room.start(ann.dial(), bob)
+    room.paused = True
+    ann.drop()
+    assert await room.finished() < 3.5
+    assert ann.results == [("forfeit", 1)]
