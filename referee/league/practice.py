@@ -70,8 +70,9 @@ class Unrated:
 
 def games_on_offer(db: Connection) -> list[str]:
     """Of OpenSpiel's games, which a request must not load, only those that the organiser runs."""
+    likeliest = (row.definition["game"] for row in reversed(yet_to_play(db)))
     own = (row.game for row in tournaments.find_tournaments(db, expires=None))
-    return list(dict.fromkeys([*game_names(), *own]))
+    return list(dict.fromkeys([*likeliest, *game_names(), *own]))
 
 
 async def plan_unrated(

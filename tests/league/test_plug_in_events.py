@@ -14,6 +14,7 @@ from referee.games.generic.loading import load_game_file
 from referee.games.generic.rules import MissingGame
 from referee.league import rulings, start_practice
 from referee.league.archive.import_export import import_export
+from referee.league.practice import games_on_offer
 from referee.records import OUTCOME_NAMES, Flaw, verify
 from referee.series import Starts, named_bots
 from referee.service.uploads import SandboxWorkshop
@@ -241,6 +242,23 @@ def scores(self): return [-1999999.999, -1999999.961]""")
         assert not re.findall(r".{,40}(?:heads|<blink)", own_code.sub("", text), re.IGNORECASE)
 
 
+def test_a_tournaments_page_tells_the_rules(club, load, tmp_path):
+    load('__doc__ = "Bid <high>.\\n\\nOr low."')
+    club.run(toml(2, **BIDS))
+    club.export("site", "--out", tmp_path / "site")
+
+    pages = [path.read_text() for path in tmp_path.rglob("*.html")]
+    assert sum("<p>Bid &lt;high&gt;.</p><p>Or low.</p>" in page for page in pages) == 1
+
+
+def test_what_a_game_prints_stays_out_of_a_commands_result(club, load, capsys):
+    load('def scores(self): return print("the", "end") or [0, 1]')
+    club.run(toml(2, **BIDS))
+
+    printed = capsys.readouterr()
+    assert "the end" in printed.err and "the end" not in printed.out
+
+
 def test_practice_has_the_options_that_the_game_is_run_with(world, load):
     load()
     (remote,) = remotes(world, 1)
@@ -248,6 +266,7 @@ def test_practice_has_the_options_that_the_game_is_run_with(world, load):
     async def script():
         file = parse_file(toml(2, **BIDS | {"options": {"prize": 9}}), "open.toml")
         await world.supervisor.create(file, world.club.folder, "open.toml")
+        assert world.club.query(games_on_offer)[:2] == ["bids", "6nimmt"]
         bot = world.club.query(find_bot, "r0")
         await start_practice(world.supervisor, bot, "bids", ["house:random"], 1)
         await world.until(world.records)

@@ -7,7 +7,7 @@ is only ever looked up among those, so a record, an upload or a request can make
 import os
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from inspect import getfile, isabstract
@@ -107,6 +107,8 @@ def _from_file(path: Path) -> type[State]:
     spec = spec_from_loader(name, SourceFileLoader(name, str(path)))
     assert spec
     module = sys.modules[name] = module_from_spec(spec)
+    # Standard output is for a command's result, and for MCP.
+    vars(module)["print"] = partial(print, file=sys.stderr)
     try:
         source = path.read_bytes()
     except OSError as error:

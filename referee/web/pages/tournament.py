@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from referee.games import GenericRules
 from referee.league import Disclosure
 from referee.store import listings, results, snapshots
 from referee.store.log import Entered, Paired, count_entries, read_entries
@@ -44,6 +45,7 @@ def tournament(db: Connection, visit: Visit) -> Data:
             }
             for plan in ([] if shown.hides_names else list(one_a_table.values())[:_IN_PLAY])
         ],
+        "rules_in_words": _rules_in_words(shown),
         **proof(db, shown),
     }
 
@@ -58,6 +60,12 @@ def heading(db: Connection, shown: Disclosure) -> Data:
     if not shown.terms.system.has_rounds:
         where |= ladder_bounds(db, shown)
     return {"live": not row.is_over, "tournament": page_data.summary(shown) | where}
+
+
+def _rules_in_words(shown: Disclosure) -> list[str]:
+    """A plug-in game's paragraphs, since an entrant may have nowhere else to read them."""
+    rules = shown.terms.rules()
+    return rules.text.split("\n\n") if isinstance(rules, GenericRules) and rules.text else []
 
 
 def _round_parts(db: Connection, shown: Disclosure, table: Data) -> Data:
