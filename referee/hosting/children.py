@@ -65,6 +65,10 @@ class Children:
         self._start_reaper()
         self._tell_reaper(f"d{json.dumps(str(folder))}")
 
+    def forget(self, folder: Path) -> None:
+        """It is gone already. The reaper would otherwise grow with every start of a bot."""
+        self._tell_reaper(f"k{json.dumps(str(folder))}")
+
     def close(self) -> None:
         if self._reaper:
             self._reaper.communicate()

@@ -1,8 +1,8 @@
 """A small process that kills the referee's bots when the referee ends, however it ends.
 
-It reads "+PID", "-PID" and "dFOLDER" lines from the referee until the pipe closes. Then it kills
-those process groups, and whatever left its group but still has the referee's mark in its
-environment, and removes the folders.
+It reads lines from the referee until the pipe closes: "+PID" and "dFOLDER" add to its lists, and
+"-PID" and "kFOLDER" take off them. Then it kills those process groups, and whatever left its group
+but still has the referee's mark in its environment, and removes the folders.
 
 It is run as a script and imports nothing of ours, so that it starts quickly and stays small.
 """
@@ -25,10 +25,12 @@ MARK_VARIABLE = "REFEREE_HOST_ID"
 
 def main(mark: str) -> None:
     groups: set[int] = set()
-    folders: list[Path] = []
+    folders: dict[str, None] = {}
     for line in sys.stdin:
         if line[0] == "d":
-            folders.append(Path(json.loads(line[1:])))
+            folders[json.loads(line[1:])] = None
+        elif line[0] == "k":
+            folders.pop(json.loads(line[1:]), None)
         else:
             (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
     for pid in groups:
@@ -40,7 +42,7 @@ def main(mark: str) -> None:
                 if process.environ().get(MARK_VARIABLE) == mark:
                     process.kill()
     for folder in folders:
-        _remove(folder)
+        _remove(Path(folder))
 
 
 def kill_group(pid: int) -> None:

@@ -78,6 +78,19 @@ async def test_without_cgroups_a_kill_is_told_from_a_crash(sandbox, small_machin
     assert await run(sandbox, ["/bin/sh", "-c", "kill -9 $$"]) == (137, "")
 
 
+async def test_the_reaper_forgets_the_groups_of_a_cell_that_has_ended(
+    sandbox, children, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(cells, "confined", lambda command, *_: command)
+    monkeypatch.setattr(cells.Guard, "look_at_cgroup", lambda guard: None)
+    sandbox._cgroups = MagicMock(**{"child.return_value.folders": [group := tmp_path / "group"]})
+    await run(sandbox, ["/bin/true"])
+    group.mkdir()
+    children.close()
+    monkeypatch.setattr(children, "close", lambda: None)
+    assert group.exists()
+
+
 async def test_a_bot_that_the_machine_kills_is_never_retired(autojump_clock):
     link, stopping, kills = MagicMock(), trio.Event(), [MachineOutOfMemory()] * (MOST_RESTARTS + 2)
 

@@ -199,6 +199,8 @@ class Sandbox:
             with trio.move_on_after(2, shield=True):
                 while not cgroup.remove():
                     await trio.sleep(0.01)
+                for folder in cgroup.folders:
+                    self._children.forget(folder)
 
 
 async def open_sandbox(children: Children, private: Iterable[Path]) -> Sandbox:
