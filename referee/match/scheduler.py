@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, product
 from typing import TypeVar, cast
 
 import trio
@@ -81,7 +81,7 @@ class MatchScheduler:
             await rule_on_timeouts(self.links.values(), self.clock, self._look_for_outages)
             now = self.clock.now()
             if now >= absence_checked + _ABSENCE_INTERVAL:
-                self._stop_waiting_in_pauses()
+                self._end_needless_waits()
                 self._look_for_outages()
                 for link in list(self.links.values()):
                     link.check_absence(now - absence_checked)
@@ -176,13 +176,13 @@ class MatchScheduler:
         for outage in self._timed:
             outage.update(self.clock.now())
 
-    def _stop_waiting_in_pauses(self) -> None:
-        """A table that may not start waits for no bot. A match in play still does."""
-        for outage in self._timed:
-            if outage.ledger.paused:
-                tournament_id = outage.ledger.conditions.tournament_id
-                for link in self.links.values():
-                    link.absence.stop_waiting(tournament_id)
+    def _end_needless_waits(self) -> None:
+        """Tables wait neither in a pause nor for a bot that is out. A match in play still does."""
+        awaited = [link for link in self.links.values() if link.absence.awaited]
+        for link, outage in product(awaited, self._timed):
+            ledger, key = outage.ledger, outage.ledger.conditions.tournament_id
+            if key in link.absence.awaited and (ledger.paused or ledger.skip_reason(link.bot)):
+                link.absence.stop_waiting(key)
 
     def _next_change(self) -> trio.Event:
         """Take it before looking at anything, so that no change is missed."""

@@ -2,8 +2,9 @@
 
 import pytest
 
-from referee.match import TimeControl
-from tests.match.room import RoomLedger
+from referee.games import make_rules
+from referee.match import TimeControl, plan_match
+from tests.match.room import SECRET, RoomLedger
 
 GIVEN_UP = "was absent for longer than tables wait"
 
@@ -232,3 +233,17 @@ async def test_a_match_in_play_gives_up_on_its_bot_in_a_pause_too(room, ann, bob
     ann.drop()
     assert await room.finished() < 3.5
     assert ann.results == [("forfeit", 1)]
+
+
+async def test_tables_stop_waiting_for_a_bot_that_is_withdrawn(room, ann, bob):
+    conditions, rules = room.conditions(clock=TimeControl(9, 0, 3)), make_rules("6nimmt", 2, {})
+    tables = [[ann.bot, bob.bot], [room.player("cid").dial().bot, bob.bot]]
+    plans = [plan_match(SECRET, conditions, rules, t, (1, n, 1)) for n, t in enumerate(tables, 1)]
+    room.labels = {plan.id: "m" for plan in plans}
+    ledger = RoomLedger(room, conditions)
+    room.nursery.start_soon(room.scheduler.play, [iter([plan]) for plan in plans], ledger)
+    await room.at(1)
+    room.skip_reason = lambda bot: "was withdrawn" if bot == ann.bot else None
+    room.scheduler.changed()
+    await room.at(4)
+    assert (ann.incidents, ann.link.skip_reason(conditions)) == ([], None)
