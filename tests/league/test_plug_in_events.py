@@ -13,12 +13,13 @@ from referee.errors import UserError
 from referee.games.generic.loading import load_game_file
 from referee.games.generic.rules import MissingGame
 from referee.league import rulings, start_practice
+from referee.league.archive import import_results
 from referee.league.archive.import_export import import_export
 from referee.league.practice import games_on_offer
 from referee.records import OUTCOME_NAMES, Flaw, verify
 from referee.series import Starts, named_bots
 from referee.service.uploads import SandboxWorkshop
-from referee.store import tournaments
+from referee.store import matches, schema, tournaments
 from referee.store.bots import find_bot
 from referee.store.log import Paused, read_entries
 from referee.v1 import record_pb2
@@ -257,6 +258,25 @@ def test_what_a_game_prints_stays_out_of_a_commands_result(club, load, capsys):
 
     printed = capsys.readouterr()
     assert "the end" in printed.err and "the end" not in printed.out
+
+
+def test_a_database_in_which_the_game_failed_is_imported(club, load, tmp_path):
+    def move(name):
+        club.store.back_up(backup := tmp_path / f"{name}-backup.db")
+        return import_results(str(backup), str(tmp_path / f"{name}.db"))[0]
+
+    load(f"{FAILS_ON_TWO_SEVENS}def actions(self, seat): return dict.fromkeys((0, 7), 'bid')")
+    records = sorted(club.run(toml(2, **BIDS, matches=9)).records, key=lambda r: r.origin.index)
+    failed = [record for record in records if record.failure]
+    assert not records[failed[0].origin.index].failure
+    assert move("honest").matches == 9
+
+    number = club.query(matches.find_match, failed[-1].id).number
+    win = {"place": 1, "heads": 0, "outcome": "played", "faults": 0}
+    win |= {"match_number": number, "seat": 0, "bot_id": failed[-1].seats[0].bot_id}
+    club.query(lambda db: db.execute(schema.seats.insert(), win))
+    with pytest.raises(UserError, match="stored"):
+        move("forged")
 
 
 def test_practice_has_the_options_that_the_game_is_run_with(world, load):

@@ -72,16 +72,20 @@ def _verify_tournament(
                 continue
             record.deal.tournament_secret = check.secrets.get(record.deal.tournament_commitment, "")
             check.add_record(record, bool(match.counts))
-            if match.counts and _placings(record) != [row[4:] for row in next(results, [])]:
+            # A match whose game failed counts for nobody, so it has no stored result.
+            has_result = match.counts and not record.failure
+            if has_result and _placings(record) != [row[4:] for row in next(results, [])]:
                 raise Flaw("the result that is stored is not the one in its record")
         except Flaw as flaw:
             raise Flaw(f"match {match.id}: {flaw}") from None
         except (zlib.error, DecodeError):
             raise Flaw(f"match {match.id}: its record is damaged") from None
+    if next(results, None):
+        raise Flaw("it has a stored result that no record gives")
     check.end()
     return check.counted
 
 
 def _placings(record: record_pb2.Record) -> list[tuple[object, ...]]:
-    results = ((seat.bot_id, seat.result) for seat in record.seats if not record.failure)
+    results = ((seat.bot_id, seat.result) for seat in record.seats)
     return [(bot, r.place, OUTCOME_NAMES[r.outcome], heads_of(r), r.faults) for bot, r in results]
