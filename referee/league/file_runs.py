@@ -87,6 +87,9 @@ async def run_file(
     """Sets play going in the supervisor's nursery, which empties at its end."""
     runtime, store = supervisor.runtime, supervisor.runtime.store
     if row := await store.read(_stored, file):
+        if row.status == "cancelled":
+            # Without --update, it counts as played out and never gets here.
+            raise UserError(f"--update: {row.name!r} is cancelled, and has no more to play")
         entries = await supervisor.prepare(file, folder, source)
         if not _is_ladder(file):
             await store.write(take_up_code, row, entries, updates)

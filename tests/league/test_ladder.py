@@ -267,3 +267,13 @@ def test_a_disqualification_can_be_undone(club):
 def test_keys_that_do_not_fit_are_refused(text, words):
     with pytest.raises(UserError, match=words):
         parse_file(text, "open.toml")
+
+
+def test_a_later_run_with_an_update_leaves_a_cancelled_ladder_as_it_is(club):
+    club.run(ladder(2, max_matches=5), stop_after=2)
+    club.serve(lambda supervisor, run: supervisor.cancel("Open", "enough"))
+    before = club.export("jsonl")
+
+    with pytest.raises(UserError, match="'Open' is cancelled"):
+        club.run(ladder(3, max_matches=9), updates=["bot 1"])
+    assert club.export("jsonl") == before
