@@ -277,3 +277,12 @@ def test_a_later_run_with_an_update_leaves_a_cancelled_ladder_as_it_is(club):
     with pytest.raises(UserError, match="'Open' is cancelled"):
         club.run(ladder(3, max_matches=9), updates=["bot 1"])
     assert club.export("jsonl") == before
+
+
+def test_feedback_calls_a_ladders_matches_by_their_numbers(club):
+    club.run(ladder(2, max_matches=3))
+    club.export("feedback", "--out", out := club.folder / "feedback")
+
+    page = (out / "bot 1" / "index.html").read_text("utf-8")
+    assert [f"Match {number}" in page for number in (1, 2, 3)] == [True] * 3
+    assert "Round 1" not in page
