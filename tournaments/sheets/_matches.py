@@ -146,7 +146,13 @@ class _Reader:
         for fits in str.__eq__, str.startswith, str.endswith:
             named = [fits(title, word) for title in titles]
             if word and not word.isdigit() and named.count(True) == 1:
-                return wins[named.index(True)], False
+                # Beside an R for right, an L is for left, and would be read as a loss.
+                loser = named.index(False)
+                initial = titles[loser][:1]
+                meaning = _TIE if _TIES.fullmatch(initial) else known.get(initial, wins[loser])
+                if len(word) == 1 and meaning != wins[loser]:
+                    break
+                return wins[1 - loser], False
         if line := _TWO_SCORES.fullmatch(said):
             if self._best is None:
                 raise ValueError(f"the result {shown(text)} is two scores; {ASK_FOR_BEST}")
