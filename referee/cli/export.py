@@ -59,6 +59,7 @@ def export(
     """
     from referee.league import EXPORT_READER, ORGANISER, PUBLIC, Disclosure
     from referee.league.archive import (
+        misnumbered_bots,
         named_tournaments,
         write_archive,
         write_results,
@@ -101,5 +102,8 @@ def export(
             if not private and Disclosure(connection, row, PUBLIC).hides_names:
                 warning = "is anonymous and not over, and this export names its bots"
                 print(f"referee: {row.name!r} {warning}", file=sys.stderr)
+        for name in misnumbered_bots(connection, rows) if private and format == "jsonl" else ():
+            warning = "are left out, since a log gives their numbers to other code"
+            print(f"referee: the uploads of {name!r} {warning}", file=sys.stderr)
         writers = {"csv": write_results, "standings": write_standings, "jsonl": write_archive}
         writers[format](connection, rows, ORGANISER if private else EXPORT_READER, sys.stdout)

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 import trio
 
+from referee.cli.export import export as export_command
 from referee.config import parse_file
 from referee.errors import Busy, UserError
 from referee.league import (
@@ -21,12 +22,13 @@ from referee.league import (
     unpack_stored,
 )
 from referee.league.archive import import_results
+from referee.league.archive.import_export import import_export
 from referee.league.archive.verifier import verify_file
 from referee.league.versions.uploads import list_versions
 from referee.store import open_store, schema
 from referee.store.log import Activated, read_entries
 from referee.v1 import record_pb2
-from tests.league.club import Club, toml
+from tests.league.club import Club, invoke, toml
 from tests.store.unsigned import unsigned
 
 RIVAL = {"rival": "house:random"}
@@ -355,3 +357,24 @@ def test_between_seasons_an_upload_is_checked_on_the_terms_of_its_league(club):
     checked_on = []
     serve(club, script)
     assert checked_on == ["6nimmt"]
+
+
+def test_uploads_that_number_other_code_than_an_old_log_are_left_out(club, new_club):
+    async def play(scene):
+        await scene.submit(b"1")
+        await scene.create("Old")
+        await scene.supervisor.start("Old")
+
+    async def upload_again(supervisor, run):
+        scene = Scene(copy, supervisor, run, UploadLimits())
+        await scene.submit(b"2", copy.query(named_bot, "ada"))
+
+    serve(club, play)
+    (export := club.folder / "export.jsonl").write_text(club.export("jsonl"))
+    (copy := new_club()).query(import_export, str(export))
+    copy.serve(upload_again)
+
+    printed = invoke(export_command, "--db", copy.store.path, "--format", "jsonl", "--private")
+    export.write_text(printed.stdout)
+    assert verify_file(str(export)).flaws == []
+    assert "the uploads of 'ada' are left out" in printed.stderr

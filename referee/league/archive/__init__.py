@@ -12,7 +12,12 @@ from referee.league.archive.import_source import import_results
 from referee.league.archive.spreadsheets import named_tournaments, write_results, write_standings
 from referee.league.archive.verdict import Findings, Verdict
 from referee.league.archive.verifier import verify_file
-from referee.league.archive.write_export import Records, export_parts, write_archive
+from referee.league.archive.write_export import (
+    Records,
+    export_parts,
+    misnumbered_bots,
+    write_archive,
+)
 
 __all__ = [
     "Findings",
@@ -25,6 +30,7 @@ __all__ = [
     "VersionLine",
     "export_parts",
     "import_results",
+    "misnumbered_bots",
     "named_tournaments",
     "parse_line",
     "verify_file",

@@ -13,6 +13,12 @@ from referee.store.log import Activated
 from referee.store.versions import PIECE_SIZE
 
 
+def is_at_odds(entry: Activated, hashes: list[str]) -> bool:
+    """`hashes` are of the bot's uploaded versions in order, if any are known."""
+    number = entry.version
+    return bool(hashes and number) and hashes[number - 1 : number] != [entry.hash]
+
+
 class VersionCheck:
     """Takes the lines in order. It raises Flaw, or UserError for files that are not sound."""
 
@@ -54,8 +60,7 @@ class VersionCheck:
         return line
 
     def check_entry(self, entry: Activated) -> None:
-        hashes = self._versions.get(entry.bot_id)
-        if hashes and entry.version and hashes[entry.version - 1 : entry.version] != [entry.hash]:
+        if is_at_odds(entry, self._versions.get(entry.bot_id, [])):
             raise Flaw(f"the bot's version {entry.version} does not have that hash")
 
     def close(self) -> None:

@@ -9,16 +9,18 @@ from array import array
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from typing import Any, TextIO
 
 from sqlalchemy import Connection
 
 from referee.league.archive.seals import AttemptList, league_statement, seal, tournament_statement
+from referee.league.archive.version_check import is_at_odds
 from referee.league.disclosure import Audience, Disclosure, definition_for, versions_for
 from referee.records import RECORD_FORMAT, record_fields, record_line
-from referee.store import bots, matches, proofs, results, tournaments, versions
-from referee.store.log import AboutBot, entry_columns, read_log
+from referee.store import bots, listings, matches, proofs, results, tournaments, versions
+from referee.store.log import AboutBot, Activated, entry_columns, read_entries, read_log
 from referee.store.tournaments import LeagueRow, TournamentRow
 
 _RECORDS_AT_ONCE = 20
@@ -58,7 +60,8 @@ def export_parts(
     """The export as things stand in this transaction. None of `rows` may hide its bots' names."""
     exported = {row.id for row in rows}
     entered = {e.bot_id for key in exported for e in read_log(db, key) if isinstance(e, AboutBot)}
-    yield from _bot_lines(db, entered, audience)
+    misnumbered = [] if audience.is_outsider else misnumbered_bots(db, rows)
+    yield from _bot_lines(db, entered, audience, misnumbered)
     for league in tournaments.find_leagues(db):
         divisions = [row.id for row in tournaments.find_tournaments(db, league_id=league.id)]
         if divisions and exported.issuperset(divisions):
@@ -67,14 +70,31 @@ def export_parts(
         yield from _tournament_parts(db, Disclosure(db, row, audience))
 
 
-def _bot_lines(db: Connection, bot_ids: set[str], audience: Audience) -> Iterator[str]:
+def misnumbered_bots(db: Connection, rows: Sequence[TournamentRow]) -> list[str]:
+    """The names of those whose uploads would contradict these logs, and so are not exported.
+
+    Uploads count from 1, also for a bot that has played from a folder or came without its files.
+    """
+
+    @cache
+    def uploads(bot_id: str) -> list[str]:
+        return [version.hash for version in versions.find_versions(db, bot_id=bot_id)]
+
+    entries = (entry for row in rows for entry in read_entries(db, row.id, Activated))
+    ids = {entry.bot_id for entry in entries if is_at_odds(entry, uploads(entry.bot_id))}
+    return sorted(listings.bot_names(db, ids).values())
+
+
+def _bot_lines(
+    db: Connection, bot_ids: set[str], audience: Audience, misnumbered: list[str]
+) -> Iterator[str]:
     written: set[str] = set()
     renamed = bots.current_names(db)
     for bot in (bot for bot in bots.all_bots(db) if bot.id in bot_ids):
         former = [old for old, name in renamed.items() if name == bot.name]
         more = {"former_names": former} if former else {}
         yield _line("bot", vars(bot) | more, "invitation_id")
-        for version in versions_for(db, bot.id, audience):
+        for version in () if bot.name in misnumbered else versions_for(db, bot.id, audience):
             pieces = () if version.hash in written else versions.read_pieces(db, version.hash)
             for position, piece in enumerate(pieces):
                 data = b64encode(piece).decode()
